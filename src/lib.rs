@@ -8,7 +8,6 @@ pub mod db;
 pub mod input;
 pub mod listing;
 pub mod nvidia;
-mod order;
 pub mod page;
 pub mod search;
 pub mod settings;

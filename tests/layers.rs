@@ -5,7 +5,7 @@ use std::path::Path;
 
 /// From the lowest. Modules on one layer do not use each other either.
 const LAYERS: [&[&str]; 7] = [
-    &["db", "bits", "order"],
+    &["db", "bits"],
     &["amd", "nvidia"],
     &["search", "compare", "input"],
     &["listing"],

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 /// Words that are valid in a dialect.
 #[derive(Clone, Copy)]
-pub struct Instruction {
+pub struct Encoded {
     pub dialect: Dialect,
     pub form: &'static Form,
     /// The Y half of a dual-issue instruction, whose X half is `form`.
@@ -74,7 +74,7 @@ pub enum Rejection {
 
 impl Dialect {
     /// Decodes the instruction at the start of `code`, and appends its text. On failure `text` stays as it was.
-    pub fn decode_into(&self, code: &[u32], text: &mut String) -> Result<Instruction, Invalid> {
+    pub fn decode_into(&self, code: &[u32], text: &mut String) -> Result<Encoded, Invalid> {
         let words = Words::at(code);
         let head = words.head();
         let candidates = self.candidates(words.0[0]);
@@ -91,7 +91,7 @@ impl Dialect {
                 },
             };
             let mut instruction =
-                Instruction { dialect: *self, form, second, caveat: None, words, dwords: 0, added_suffix: "" };
+                Encoded { dialect: *self, form, second, caveat: None, words, dwords: 0, added_suffix: "" };
             let printed = instruction.print(text, |_, _, _| ());
             let failure = match (printed, usize::from(instruction.dwords).saturating_sub(code.len())) {
                 (Ok(()), 0) => return Ok(instruction),
@@ -104,7 +104,7 @@ impl Dialect {
         Err(self.diagnose(code, rejection))
     }
 
-    pub fn decode(&self, code: &[u32]) -> Result<Instruction, Invalid> {
+    pub fn decode(&self, code: &[u32]) -> Result<Encoded, Invalid> {
         self.decode_into(code, &mut String::new())
     }
 
@@ -166,7 +166,7 @@ impl Dialect {
     }
 }
 
-impl Instruction {
+impl Encoded {
     pub fn words(&self) -> &[u32] {
         &self.words.0[..self.dwords.into()]
     }

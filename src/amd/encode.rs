@@ -1,7 +1,7 @@
 //! One line of assembly to machine code.
 
 use super::syntax::{Cursor, Parser, Problem, Reason};
-use super::{Dialect, Instruction};
+use super::{Dialect, Encoded};
 use crate::db::{Form, Half, Spelling, TargetSet, db};
 use std::fmt;
 use std::ops::Range;
@@ -32,7 +32,7 @@ pub fn statement(line: &str) -> &str {
 
 impl Dialect {
     /// Takes one instruction, in any case, with or without a comment.
-    pub fn encode(&self, line: &str) -> Result<Instruction, Refusal> {
+    pub fn encode(&self, line: &str) -> Result<Encoded, Refusal> {
         let text = statement(line).to_ascii_lowercase();
         self.assemble(&text).map_err(|problem| {
             let place = problem.place.start.min(text.len())..problem.place.end.min(text.len());
@@ -40,7 +40,7 @@ impl Dialect {
         })
     }
 
-    fn assemble(&self, text: &str) -> Result<Instruction, Problem> {
+    fn assemble(&self, text: &str) -> Result<Encoded, Problem> {
         let mut parser = Parser::new(self, Cursor::new(text));
         let is_dual = text.contains("::");
         let mut second = None;
@@ -54,7 +54,7 @@ impl Dialect {
         })?;
         let caveat = parser.caveat;
         let (words, dwords) = parser.finish();
-        Ok(Instruction { dialect: *self, form, second, caveat, words, dwords, added_suffix: "" })
+        Ok(Encoded { dialect: *self, form, second, caveat, words, dwords, added_suffix: "" })
     }
 
     /// Parses a mnemonic and its operands as each of its forms in turn, then lets `rest` finish the line.

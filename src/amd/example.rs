@@ -1,6 +1,6 @@
 //! A valid instruction for each form, with registers counting up from 0.
 
-use super::{Dialect, Instruction, Options, Wave, Words};
+use super::{Dialect, Encoded, Options, Wave, Words};
 use crate::db::operand::{Bit, Bits, Constant, Operand, Register, Syntax, Table};
 use crate::db::{Encoding, Form, Half, Spelling, TargetId, db};
 
@@ -32,7 +32,7 @@ impl Shape {
 
 impl Encoding {
     /// An example of its plainest form. `None` if LLVM lacks the encoding.
-    pub fn example(&'static self, target: TargetId, options: Options) -> Option<Instruction> {
+    pub fn example(&'static self, target: TargetId, options: Options) -> Option<Encoded> {
         let plainness = |form: &&Form| {
             let signature = form.signature();
             let rare = |operand: &&Operand| {
@@ -53,7 +53,7 @@ impl Encoding {
 }
 
 impl Dialect {
-    fn example(&self, form: &'static Form) -> Option<Instruction> {
+    fn example(&self, form: &'static Form) -> Option<Encoded> {
         let half = form.signature().half.as_ref().copied();
         let partner = half.and_then(|half| self.dual_move(form, half));
         let (first, second) = if half == Some(Half::Y) { (partner?, Some(form)) } else { (form, partner) };
@@ -70,9 +70,9 @@ impl Dialect {
             ["", "_e64", "_sdwa"].into_iter().find_map(|added_suffix| {
                 let mut text = String::new();
                 let mut draft =
-                    Instruction { dialect: *self, form: first, second, caveat: None, words, dwords: 0, added_suffix };
+                    Encoded { dialect: *self, form: first, second, caveat: None, words, dwords: 0, added_suffix };
                 draft.print(&mut text, |_, _, _| ()).ok()?;
-                let instruction = Instruction { added_suffix, ..self.encode(&text).ok()? };
+                let instruction = Encoded { added_suffix, ..self.encode(&text).ok()? };
                 instruction.forms().any(|found| found.encoding == form.encoding).then_some(instruction)
             })
         })

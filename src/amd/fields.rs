@@ -1,14 +1,14 @@
 //! Labels an instruction's bits, for a diagram to paint.
 
 use super::syntax::ignored_bits;
-use super::{Instruction, Invalid, Words};
+use super::{Encoded, Invalid, Words};
 use crate::bits::{BitKind, FieldValue};
 use crate::db::operand::Operand;
 use crate::db::{Encoding, Field, Form, Half, Layout};
 use std::ops::Range;
 
 /// An operand or modifier of one instruction.
-pub struct Piece {
+pub struct PrintedOperand {
     pub form: &'static Form,
     pub operand: &'static Operand,
     /// Where it stands in the text; empty for a modifier that is left out.
@@ -30,11 +30,11 @@ impl Field {
     }
 }
 
-impl Instruction {
+impl Encoded {
     /// Its text, and its operands in order.
-    pub fn pieces(&self) -> (String, Vec<Piece>) {
+    pub fn pieces(&self) -> (String, Vec<PrintedOperand>) {
         let mut pieces = Vec::new();
-        (self.text_with(|form, operand, place| pieces.push(Piece { form, operand, place })), pieces)
+        (self.text_with(|form, operand, place| pieces.push(PrintedOperand { form, operand, place })), pieces)
     }
 
     /// Every bit, from the lowest.
@@ -60,7 +60,7 @@ impl Instruction {
         for field in &mut fields {
             let overlaps = |bits: &Words| bits.field(field.low, field.width()) != 0;
             let users = || pieces.iter().zip(&footprints).enumerate().filter(|(_, (_, bits))| overlaps(bits));
-            let stores_value = |piece: &Piece| {
+            let stores_value = |piece: &PrintedOperand| {
                 let mut main = Words::default();
                 main.set(&piece.operand.bits, !0);
                 overlaps(&main) || field.width() > 4
@@ -88,7 +88,7 @@ impl Instruction {
     }
 
     /// The bits that an operand uses with the values that it has here.
-    fn footprint(&self, piece: &Piece) -> Words {
+    fn footprint(&self, piece: &PrintedOperand) -> Words {
         let ignored = ignored_bits(&self.dialect, &self.words, piece.operand);
         Words(std::array::from_fn(|index| piece.operand.footprint[index] & !ignored.0[index]))
     }

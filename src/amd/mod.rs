@@ -8,9 +8,9 @@ mod fields;
 mod syntax;
 mod words;
 
-pub use decode::{Caveat, Instruction, Invalid, Rejection};
+pub use decode::{Caveat, Encoded, Invalid, Rejection};
 pub use dialect::{Dialect, Options, Wave};
 pub use encode::{Refusal, statement};
-pub use fields::Piece;
+pub use fields::PrintedOperand;
 pub use syntax::{accepts, is_modifier, is_required};
 pub use words::Words;

@@ -1,6 +1,6 @@
 //! The objects of `--json`. They are a contract, so they are apart from the types inside.
 
-use crate::amd::Instruction;
+use crate::amd::Encoded;
 use crate::bits::FieldValue;
 use crate::db::{self, EntryId, Facts, Origin, TargetId, TargetSet};
 use crate::input::Item;
@@ -348,7 +348,7 @@ impl Code {
         Self { error, ..self }
     }
 
-    fn with(self, instruction: &Instruction) -> Self {
+    fn with(self, instruction: &Encoded) -> Self {
         let encoding = instruction.form.encoding();
         Self {
             name: Some(&encoding.name),

@@ -2,7 +2,6 @@
 
 use super::{Fate, Port};
 use crate::db::{EntryId, Family, Kind, Scope};
-use crate::order::OrderBy;
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 use strum::{EnumString, IntoStaticStr};
@@ -76,7 +75,7 @@ impl Diff {
             entry,
             other: displaced.get(&entry).copied(),
         }));
-        all.order_by(|difference| difference.change);
+        all.sort_by_key(|difference| difference.change);
         all
     }
 

@@ -46,7 +46,7 @@ impl EntryId {
     }
 
     pub fn text(self) -> &'static Text {
-        db().texts.get(self.index())
+        &db().texts[self.index()]
     }
 
     /// The format of an AMD instruction's shortest encoding, on its [`home`](Self::home).

@@ -3,7 +3,6 @@
 use super::{Bytes, CodeObject, CodeObjectError, MAX_FILE_BYTES, one_line};
 use crate::amd::Options;
 use crate::db::{Scope, TargetSet, UnknownArchitecture};
-use crate::order::OrderBy;
 use object::elf::{EM_AMDGPU, EM_CUDA};
 use object::read::elf::{ElfFile64, FileHeader};
 use object::{LittleEndian, Object, ObjectSection};
@@ -144,7 +143,7 @@ impl Binary {
     /// The ids of its targets, such as `gfx90a:xnack-`, each once.
     pub fn ids(&self) -> Vec<&str> {
         let mut ids: Vec<_> = self.images.iter().map(|image| image.id.as_str()).collect();
-        ids.order_by(|id| (targets_of(id).iter().next(), *id));
+        ids.sort_by_key(|id| (targets_of(id).iter().next(), *id));
         ids.dedup();
         ids
     }

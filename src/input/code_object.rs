@@ -4,7 +4,6 @@ use super::{Decoded, Stream, one_line};
 use crate::amd::{Dialect, Options, Wave};
 use crate::db::operand::Table;
 use crate::db::{TargetId, db};
-use crate::order::OrderBy;
 use object::elf::{EM_AMDGPU, SHF_EXECINSTR};
 use object::read::elf::{ElfFile64, FileHeader, SectionHeader};
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SymbolKind};
@@ -99,7 +98,7 @@ impl<'a> CodeObject<'a> {
             let mut starts: Vec<_> =
                 symbols.into_iter().filter_map(|(address, name)| Some((offset(address)?, name))).collect();
             starts.push((0, ""));
-            starts.order_by(|&(offset, name)| (offset, !waves.contains_key(name)));
+            starts.sort_by_key(|&(offset, name)| (offset, !waves.contains_key(name)));
             starts.dedup_by_key(|(offset, _)| *offset);
             let ends = starts.iter().skip(1).map(|&(offset, _)| offset).chain([code.len()]);
             regions.extend(starts.iter().zip(ends).map(|(&(start, name), end)| Region {

@@ -1,7 +1,7 @@
 //! One instruction of a paste or a file, as some targets read it.
 
 use super::{Decoded, Order};
-use crate::amd::{Dialect, Instruction, Invalid, Refusal};
+use crate::amd::{Dialect, Encoded, Invalid, Refusal};
 use crate::db::{EntryId, Kind, TargetSet};
 use crate::nvidia::line::{Line, Verdict};
 use crate::nvidia::sass;
@@ -17,7 +17,7 @@ pub struct Group {
 pub enum Item {
     Valid {
         address: u64,
-        instruction: Instruction,
+        instruction: Encoded,
     },
     Invalid {
         address: u64,

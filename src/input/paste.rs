@@ -5,7 +5,6 @@ use crate::amd::{Dialect, Options};
 use crate::db::{Family, Scope, TargetSet};
 use crate::nvidia::line::Line;
 use crate::nvidia::sass::Word;
-use crate::order::OrderBy;
 use std::cmp::Reverse;
 use std::convert::Infallible;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -208,7 +207,7 @@ impl Paste {
             }
         }
         let mut groups: Vec<_> = groups.into_iter().map(|(_, group)| group).collect();
-        groups.order_by(|group| {
+        groups.sort_by_key(|group| {
             (group.items.iter().filter(|item| !item.is_valid()).count(), Reverse(group.items.iter().any(has_format)))
         });
         groups

@@ -1,6 +1,6 @@
 //! Decodes machine code as it arrives, holding only the instruction that is incomplete.
 
-use crate::amd::{Dialect, Instruction, Invalid, Rejection};
+use crate::amd::{Dialect, Encoded, Invalid, Rejection};
 use crate::db::operand::MAX_DWORDS;
 
 pub struct Stream {
@@ -15,7 +15,7 @@ pub struct Stream {
 
 pub struct Decoded<'a> {
     pub address: u64,
-    pub result: Result<&'a Instruction, &'a Invalid>,
+    pub result: Result<&'a Encoded, &'a Invalid>,
     /// Empty if it is invalid.
     pub text: &'a str,
     /// What was consumed. After an invalid word, decoding resumes at the next.

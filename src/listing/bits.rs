@@ -1,7 +1,7 @@
 //! The machine code of a line: the words that are printed with it, or else what it assembles to.
 
 use super::{Listing, Statement};
-use crate::amd::{Dialect, Instruction, Options, Refusal, Wave, statement};
+use crate::amd::{Dialect, Encoded, Options, Refusal, Wave, statement};
 use crate::db::operand::MAX_DWORDS;
 use crate::db::{Isa, TargetId};
 use crate::input::{Item, Parts, sass_word};
@@ -57,7 +57,7 @@ pub fn dialects(target: TargetId, options: Options) -> impl Iterator<Item = Dial
 }
 
 /// Also says whether the last operand was a label or a relocation, for which it has put 0.
-pub fn encode(dialect: Dialect, text: &str) -> Result<(Instruction, bool), Refusal> {
+pub fn encode(dialect: Dialect, text: &str) -> Result<(Encoded, bool), Refusal> {
     dialect.encode(text).map(|instruction| (instruction, false)).or_else(|refusal| {
         let (start, last) = text.rsplit_once([' ', '\t', ',']).unwrap_or_default();
         let filler = match () {

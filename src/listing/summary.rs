@@ -3,7 +3,6 @@
 use super::{Finding, Kernel, Listing};
 use crate::db::{EntryId, Isa, Scope};
 use crate::input::{CODE_SIZE, Parts, RESOURCES, stated_number};
-use crate::order::OrderBy;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -117,6 +116,6 @@ impl Listing {
 
 fn by_count<T>(counts: impl IntoIterator<Item = (T, usize)>) -> Vec<(T, usize)> {
     let mut counts: Vec<_> = counts.into_iter().collect();
-    counts.order_by(|(_, count)| Reverse(*count));
+    counts.sort_by_key(|(_, count)| Reverse(*count));
     counts
 }

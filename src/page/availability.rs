@@ -2,7 +2,6 @@
 
 use super::{Block, Page, Role, Span, Spans, plain};
 use crate::db::{Advice, EntryId, Generation, Isa, Scope, TargetSet, db};
-use crate::order::OrderBy;
 
 const FORMAT_COLUMNS: usize = 9;
 const ABSENT: &str = "·";
@@ -26,7 +25,7 @@ impl Page {
         };
 
         let mut names: Vec<_> = entry.renames.iter().copied().chain([id]).collect();
-        names.order_by(|name| (name.get().targets.iter().next(), *name));
+        names.sort_by_key(|name| (name.get().targets.iter().next(), *name));
         names.dedup();
         let (mut lines, mut chips) = (grid.head(is_amd), Vec::new());
         for &name in &names {

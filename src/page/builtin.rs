@@ -2,7 +2,6 @@
 
 use super::{Block, Context, Language, Page, Role, Span, Spans, plain, prose, spaced};
 use crate::db::{Builtin, Code, EntryId, Mention, Outcome, Scope, TargetSet, db, nearest};
-use crate::order::OrderBy;
 
 const SIMILAR_NAMES: usize = 3;
 
@@ -158,7 +157,7 @@ fn similar(wanted: &Builtin, on: TargetSet) -> Vec<Block> {
         .filter(|other| other.name.len().abs_diff(wanted.name.len()) <= SIMILAR_NAMES)
         .map(|other| (strsim::osa_distance(word, Builtin::without_prefix(&other.name)), other));
     let mut near: Vec<_> = near.filter(|(distance, _)| *distance <= word.len().div_ceil(6)).collect();
-    near.order_by(|(distance, _)| *distance);
+    near.sort_by_key(|(distance, _)| *distance);
     let row = |(_, other): (usize, &'static Builtin)| {
         let links = spaced(other.entries(on).map(|entry| Span::link(entry.get().name.as_str(), entry)));
         vec![vec![Span::new(other.name.as_str(), Role::Code)], links]

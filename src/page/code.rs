@@ -3,7 +3,7 @@
 use super::entry::Row;
 use super::line::{CODE, NEEDS, PIECES, SOURCE, TABLE, clipped};
 use super::{Bits, Block, Context, Page, Role, Span, encoding_label, hex_words, plain, spaced};
-use crate::amd::{Dialect, Instruction, Invalid, Options, Piece, Refusal, is_modifier};
+use crate::amd::{Dialect, Encoded, Invalid, Options, PrintedOperand, Refusal, is_modifier};
 use crate::db::operand::Syntax;
 use crate::db::{EntryId, Kind, Scope, TargetSet};
 use crate::input::{Item, Paste};
@@ -30,7 +30,7 @@ impl Page {
         }
     }
 
-    fn instruction(id: EntryId, instruction: &Instruction, line: Option<&str>, options: Options) -> Self {
+    fn instruction(id: EntryId, instruction: &Encoded, line: Option<&str>, options: Options) -> Self {
         let context = Context { scope: TargetSet::from(instruction.dialect.target).into(), options };
         let heading =
             spaced([Span::new("Encoding", Role::Heading), Span::plain(encoding_label(instruction.form.encoding()))]);
@@ -102,12 +102,7 @@ impl Page {
         for (heading, start) in uses {
             page.add(
                 heading,
-                reading_blocks(encodings_of(
-                    &format!("{start}{value}"),
-                    context.scope,
-                    context.options,
-                    Instruction::text,
-                )),
+                reading_blocks(encodings_of(&format!("{start}{value}"), context.scope, context.options, Encoded::text)),
             );
         }
         page
@@ -140,7 +135,7 @@ impl Page {
 }
 
 /// Each operand and modifier that is written, and the name of the second half of a pair.
-fn piece_rows(instruction: &Instruction) -> Vec<Row> {
+fn piece_rows(instruction: &Encoded) -> Vec<Row> {
     let (text, pieces) = instruction.pieces();
     let target = instruction.dialect.target;
     let about = |name: &'static str, kind| {
@@ -149,7 +144,7 @@ fn piece_rows(instruction: &Instruction) -> Vec<Row> {
     };
     let mut rows = Vec::new();
     let mut second = instruction.second;
-    for (index, Piece { form, operand, place }) in
+    for (index, PrintedOperand { form, operand, place }) in
         pieces.into_iter().enumerate().filter(|(_, piece)| !piece.place.is_empty())
     {
         if second.take_if(|second| std::ptr::eq(*second, form)).is_some() {
@@ -176,11 +171,11 @@ fn piece_rows(instruction: &Instruction) -> Vec<Row> {
     rows
 }
 
-fn with_words(instruction: &Instruction) -> String {
+fn with_words(instruction: &Encoded) -> String {
     format!("{}   {}", instruction.text(), hex_words(instruction.words()))
 }
 
-fn encodings_of(line: &str, scope: Scope, options: Options, describe: fn(&Instruction) -> String) -> Readings {
+fn encodings_of(line: &str, scope: Scope, options: Options, describe: fn(&Encoded) -> String) -> Readings {
     let targets = (scope.targets & Scope::amd().targets).iter();
     TargetSet::group(
         targets.filter_map(|target| Some((describe(&Dialect::new(target, options).encode(line).ok()?), target.into()))),

@@ -2,7 +2,7 @@
 
 use super::entry::{Row, topic_link};
 use super::{Bits, Block, Context, Language, Page, Role, Section, Span, Spans, Target, plain, spaced};
-use crate::amd::{Dialect, Instruction, Piece, accepts, is_modifier, is_required};
+use crate::amd::{Dialect, Encoded, PrintedOperand, accepts, is_modifier, is_required};
 use crate::bits::{BitKind, FieldValue};
 use crate::db::operand::{Access, Operand, Syntax};
 use crate::db::{Encoding, EntryId, Facts, Form, Half, Kind, Scope, TargetId};
@@ -75,7 +75,7 @@ impl Page {
         self.add_text(id);
     }
 
-    pub(super) fn add_instruction(&mut self, id: EntryId, instruction: &Instruction, heading: Spans) {
+    pub(super) fn add_instruction(&mut self, id: EntryId, instruction: &Encoded, heading: Spans) {
         let (dialect, (text, pieces)) = (instruction.dialect, instruction.pieces());
         let form = instruction.forms().find(|form| form.encoding().name == id.get().name).unwrap_or(instruction.form);
         let encoding = form.encoding();
@@ -194,7 +194,7 @@ pub(super) fn coloured(text: &str, places: impl Iterator<Item = std::ops::Range<
     spans
 }
 
-fn stray_note(instruction: &Instruction, text: &str, fields: &[FieldValue]) -> Option<Block> {
+fn stray_note(instruction: &Encoded, text: &str, fields: &[FieldValue]) -> Option<Block> {
     fields.iter().find(|field| field.kinds.contains(&BitKind::Stray))?;
     let canonical = instruction
         .dialect
@@ -254,7 +254,12 @@ fn operands(first: &'static Form, forms: &[&'static Form]) -> Vec<&'static Opera
     operands
 }
 
-fn operand_rows(form: &'static Form, forms: &[&'static Form], pieces: &[Piece], dialect: &Dialect) -> Vec<Row> {
+fn operand_rows(
+    form: &'static Form,
+    forms: &[&'static Form],
+    pieces: &[PrintedOperand],
+    dialect: &Dialect,
+) -> Vec<Row> {
     let row = |operand: &'static Operand| {
         let piece =
             pieces.iter().position(|piece| std::ptr::eq(piece.operand, operand) && std::ptr::eq(piece.form, form));

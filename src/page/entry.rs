@@ -3,7 +3,6 @@
 use super::{Block, Context, Deferred, Language, Page, Role, Section, Span, Spans, plain, prose, spaced};
 use crate::db::operand::Table;
 use crate::db::{Builtin, EntryId, Facts, Isa, Kind, Origin, Scope, TargetId, TargetSet, db};
-use crate::order::OrderBy;
 
 impl Page {
     /// `encoding` chooses among the [`shown_encodings`](super::shown_encodings) of an AMD instruction.
@@ -93,7 +92,7 @@ impl Page {
         let mut symbols: Vec<_> =
             db().amd.table(table).iter().filter(|symbol| symbol.targets.overlaps(scope.targets)).collect();
         let all: TargetSet = symbols.iter().map(|symbol| symbol.targets & scope.targets).collect();
-        symbols.order_by(|symbol| (symbol.value, symbol.name.as_str()));
+        symbols.sort_by_key(|symbol| (symbol.value, symbol.name.as_str()));
         let same = symbols.chunk_by(|first, second| (first.value, &first.name) == (second.value, &second.name));
         let rows = same.map(|same| {
             let (symbol, on) =
@@ -126,7 +125,7 @@ impl Page {
     fn add_related(&mut self, id: EntryId) {
         let entry = id.get();
         let mut related: Vec<EntryId> = entry.related.iter().copied().collect();
-        related.order_by(|other| (other.get().isa != entry.isa, other.get().isa));
+        related.sort_by_key(|other| (other.get().isa != entry.isa, other.get().isa));
         related.dedup_by_key(|other| (other.get().isa, other.get().name.as_str()));
         let rows = related.chunk_by(|first, second| first.get().isa == second.get().isa).map(|same| {
             let links = spaced(same.iter().map(|&other| Span::link(other.get().name.as_str(), other)));

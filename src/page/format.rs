@@ -3,7 +3,6 @@
 use super::encoding::bit_range;
 use super::{Block, Context, Page, Role, Span, plain, prose};
 use crate::db::{EntryId, Kind, db};
-use crate::order::OrderBy;
 use rkyv::string::ArchivedString;
 use rkyv::tuple::ArchivedTuple2;
 
@@ -24,7 +23,7 @@ impl Page {
             .filter(|layout| layout.targets.contains(target) && layout.parts.last().is_some_and(|last| *last == name))
             .collect();
         let is_extension = layouts.iter().all(|layout| layout.parts.len() > 1);
-        layouts.order_by(|layout| (layout.dwords, layout.parts[0] != "VOP2"));
+        layouts.sort_by_key(|layout| (layout.dwords, layout.parts[0] != "VOP2"));
         layouts.truncate(if is_extension { 1 } else { usize::MAX });
 
         let mut rows = Vec::new();

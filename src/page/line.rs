@@ -5,7 +5,6 @@ use super::{Block, Context, Language, Page, Role, Span, Spans, plain, prose, spa
 use crate::db::lines::{Evidence, Lowering};
 use crate::db::{EntryId, Isa, Scope, TargetSet, opcode};
 use crate::nvidia::line::{Line, Need, PieceKind, Statement, TruthTable, Verdict, lowerings, usage};
-use crate::order::OrderBy;
 
 pub(super) const PIECES: &str = "Piece by piece";
 pub(super) const TABLE: &str = "Truth table";
@@ -179,7 +178,7 @@ fn sequence(sass: &'static str) -> Spans {
 fn sources(lowerings: impl Iterator<Item = &'static Lowering>) -> Vec<Block> {
     let length = |lowering: &Lowering| lowering.sass.split(' ').count();
     let mut lowerings: Vec<_> = lowerings.collect();
-    lowerings.order_by(|lowering| length(lowering));
+    lowerings.sort_by_key(|lowering| length(lowering));
     let longest = lowerings.first().map_or(0, |first| 2 * length(first));
     let mut shown: Vec<&str> = Vec::new();
     let mut rows = Vec::new();

@@ -8,7 +8,6 @@ use crate::db::sass::{Family, Form};
 use crate::db::{EntryId, Family as Tab, Scope, TargetSet};
 use crate::nvidia::line::Statement;
 use crate::nvidia::sass::{Control, Decoded, Instruction, Piece, forms_of};
-use crate::order::OrderBy;
 
 const UNSEEN: &str = "That it exists there rests on published lists, and is assumed for chips newer than those.";
 
@@ -18,7 +17,7 @@ pub(super) fn shown_forms(id: EntryId, scope: Scope) -> Vec<(&'static Family, &'
     let families = forms.chunk_by(|first, second| std::ptr::eq(first.0, second.0));
     let rank = |forms: &&[(&Family, &Form)]| forms.iter().map(|(_, form)| form.seen.len().min(2)).max();
     let mut shown = families.max_by_key(rank).unwrap_or_default().to_vec();
-    shown.order_by(|(_, form)| form.seen.is_empty());
+    shown.sort_by_key(|(_, form)| form.seen.is_empty());
     shown
 }
 

@@ -1,7 +1,6 @@
 //! Recognises a name as people write it: in any case, with a suffix or modifiers, or at the head of a line.
 
 use crate::db::{Builtin, EntryId, Isa, Kind, Scope, db};
-use crate::order::OrderBy;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Named {
@@ -46,7 +45,7 @@ pub fn resolve(written: &str, scope: Scope) -> Vec<Named> {
     }
     // `LD.E` is SASS and `ld.global` is PTX.
     let case_differs = |entry: EntryId| (entry.key().isa == Isa::Sass) != written.starts_with(char::is_uppercase);
-    found.order_by(|named| {
+    found.sort_by_key(|named| {
         (named.entry.key().kind != Kind::Instruction, named.via.is_some(), case_differs(named.entry))
     });
     found
@@ -85,7 +84,7 @@ fn dotted_names(written: &str) -> Vec<&'static str> {
                     .all(|wanted| parts.any(|part| part == wanted || part.split("::").next() == Some(wanted)))
         })
         .collect();
-    fitting.order_by(|name| std::cmp::Reverse(name.len()));
+    fitting.sort_by_key(|name| std::cmp::Reverse(name.len()));
     fitting
 }
 

@@ -2,10 +2,9 @@
 
 use super::cycle;
 use super::prompt::Prompt;
-use crate::amd::{Dialect, Instruction, Invalid, Words};
+use crate::amd::{Dialect, Encoded, Invalid, Words};
 use crate::bits::FieldValue;
 use crate::input::Item;
-use crate::order::OrderBy;
 use crate::page::{Bits, Context, Page};
 use crate::settings::{Action, Key};
 
@@ -37,14 +36,14 @@ impl Editor {
         Some(editor)
     }
 
-    fn decoded(&self) -> Result<Instruction, Invalid> {
+    fn decoded(&self) -> Result<Encoded, Invalid> {
         self.dialect.decode(&self.words.0)
     }
 
     /// As they are read on screen: word by word, each from its highest bit.
     fn fields(&self) -> Vec<FieldValue> {
         let mut fields = self.decoded().map_or_else(|invalid| invalid.fields(), |instruction| instruction.fields());
-        fields.order_by(|field| reading_place(field.low));
+        fields.sort_by_key(|field| reading_place(field.low));
         fields
     }
 

@@ -3,7 +3,6 @@
 use crate::compare::{Diff, Difference};
 use crate::db::{Builtin, EntryId, Isa, Scope};
 use crate::input::{Group, Paste, builtin_in, short_number};
-use crate::order::OrderBy;
 use crate::page::{Context, Page, Role};
 use crate::search::{Hit, Query, mnemonic, resolve};
 use std::collections::HashMap;
@@ -117,7 +116,7 @@ impl List {
                 [Some(difference.entry), difference.other].iter().flatten().filter_map(|entry| ranks.get(entry)).min()
             };
             differences.retain(|difference| rank(difference).is_some());
-            differences.order_by(rank);
+            differences.sort_by_key(rank);
         }
         Ok(Self { rows: differences.into_iter().map(Row::Difference).collect(), query, ..Self::default() })
     }

@@ -1,6 +1,6 @@
 //! What it takes to explain a line of SASS or PTX.
 
-use super::{Deflate, EntryId, Once, TargetSet};
+use super::{EntryId, Once, TargetSet};
 use rkyv::{Archive, Portable, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
@@ -13,7 +13,6 @@ pub struct NewLines {
     pub ptx_suffixes: Vec<NewModifier>,
     /// Sorted by name.
     pub features: Vec<NewFeature>,
-    #[rkyv(with = Deflate)]
     pub lowerings: Vec<NewLowering>,
 }
 

@@ -5,7 +5,6 @@
 
 pub mod amd;
 pub mod builtins;
-mod deflated;
 pub mod lines;
 pub mod matrix;
 pub mod opcode;
@@ -14,7 +13,6 @@ pub mod sass;
 mod shared;
 mod target_set;
 
-pub use deflated::Deflate;
 use rkyv::{Archive, Portable, Serialize};
 pub use shared::{Once, Shared};
 use strum::{EnumString, IntoStaticStr, VariantArray};
@@ -30,7 +28,6 @@ pub struct NewDatabase {
     /// One for each entry. They are kept apart so that a search touches little memory.
     pub search_keys: Vec<NewSearchKey>,
     /// One for each entry.
-    #[rkyv(with = Deflate)]
     pub texts: Vec<NewText>,
     /// Sorted.
     pub vocabulary: Vec<NewWord>,
@@ -38,7 +35,6 @@ pub struct NewDatabase {
     pub names: Vec<NewName>,
     pub amd: amd::NewAmd,
     pub sass: Vec<sass::NewFamily>,
-    #[rkyv(with = Deflate)]
     pub sass_samples: Vec<sass::NewSamples>,
     pub lines: lines::NewLines,
     /// Sorted by name.

@@ -1,7 +1,6 @@
 //! Truth tables of three inputs, as `LOP3`, `lop3` and AMD's `v_bitop3` take them, and their expressions.
 
 use super::operands::number;
-use crate::order::OrderBy;
 use std::sync::LazyLock;
 
 /// The tables of a, b and c themselves.
@@ -106,7 +105,7 @@ impl TruthTable {
             (table, factors.map(|(input, state)| [["", "~"][state - 1], LETTERS[input]].concat()).collect::<Vec<_>>())
         };
         let mut terms: Vec<(u8, _)> = (1..27).map(product).filter(|(table, _)| table & !self.0 == 0).collect();
-        terms.order_by(|(_, factors)| factors.len());
+        terms.sort_by_key(|(_, factors)| factors.len());
         for index in (0..terms.len()).rev() {
             let others = terms
                 .iter()

@@ -79,5 +79,5 @@ pub fn usage(entry: EntryId) -> Option<&'static Usage> {
 /// What a PTX instruction compiles to, or what compiles to a SASS instruction.
 pub fn lowerings(entry: EntryId) -> impl Iterator<Item = &'static Lowering> {
     let indices = usage(entry).into_iter().flat_map(|usage| usage.lowerings.iter());
-    indices.map(|index| db().lines.lowerings.get(index.to_native().into()))
+    indices.map(|index| &db().lines.lowerings[usize::from(index.to_native())])
 }

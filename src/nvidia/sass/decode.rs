@@ -69,7 +69,7 @@ impl Family {
 
 impl Form {
     fn samples(&self) -> &'static Samples {
-        db().sass_samples.get(self.samples.to_native().into())
+        &db().sass_samples[usize::from(self.samples.to_native())]
     }
 
     /// Its opcode bits as a number: the lowest 12, or the highest 16 of a 64-bit instruction.
