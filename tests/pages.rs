@@ -1,7 +1,7 @@
 //! Every page, on every target.
 
 use isa_tui::db::{EntryId, Facts, Isa, Kind, Scope, TargetId, TargetSet};
-use isa_tui::page::{Context, CopyFormat, Language, Line, Page, Role, Span, ascii, shown_encodings};
+use isa_tui::page::{Context, CopyFormat, Language, Page, PageLine, Role, Span, ascii, shown_encodings};
 use std::collections::BTreeSet;
 use unicode_width::UnicodeWidthStr;
 
@@ -54,12 +54,12 @@ fn every_encoding_labels_every_field() {
                 let page = Page::entry(entry, context, index);
                 assert_renders(&page, entry);
                 let spans = page.lines(NARROW).into_iter().flat_map(|line| line.spans);
-                let labels: Vec<_> = spans.filter_map(|span| span.target).collect();
+                let labels: Vec<_> = spans.filter_map(|span| span.anchor).collect();
                 let unlabelled = encoding
                     .layout()
                     .fields
                     .iter()
-                    .find(|field| !labels.contains(&isa_tui::page::Target::Field(field.low)));
+                    .find(|field| !labels.contains(&isa_tui::page::Anchor::Field(field.low)));
                 assert!(unlabelled.is_none(), "{} {}", page.title, encoding.layout().format);
             }
         }
@@ -125,7 +125,7 @@ fn a_page_offers_a_modifier_only_where_it_can_be_written() {
 #[test]
 fn a_comment_is_highlighted_to_the_end_of_its_line() {
     for (language, text) in [(Language::Assembly, "s_nop 0 // v1 é 2"), (Language::Pseudocode, "a = 0 // v1 é 2")] {
-        let line = Line { spans: vec![Span::plain(text)], language: Some(language) };
+        let line = PageLine { spans: vec![Span::plain(text)], language: Some(language) };
         let spans = line.highlighted();
         let comment: String = spans.iter().filter(|span| span.role == Role::Comment).map(|span| &*span.text).collect();
         assert_eq!(comment, "// v1 é 2");
@@ -167,7 +167,7 @@ fn operands_and_syntax_hold_for_every_form() {
     for (target, name, expected) in cases {
         let target = chip(target);
         let page = Page::entry(EntryId::find(name, Kind::Instruction, target).unwrap(), context(target), 0);
-        let text = page.lines(200).iter().map(Line::text).collect::<Vec<_>>().join(" ");
+        let text = page.lines(200).iter().map(PageLine::text).collect::<Vec<_>>().join(" ");
         assert!(text.split_whitespace().collect::<Vec<_>>().join(" ").contains(expected), "{name}: {text}");
     }
 }

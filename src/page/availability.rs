@@ -1,13 +1,13 @@
 //! Where an entry exists: a grid of generations, the chips that differ, and what to use elsewhere.
 
-use super::{Block, Page, Role, Span, Spans, plain};
+use super::{Block, Page, Role, Span, Spans, Topic, plain};
 use crate::db::{Advice, EntryId, Generation, Isa, Scope, TargetSet, db};
 
 const FORMAT_COLUMNS: usize = 9;
 const ABSENT: &str = "·";
 
 /// A row of the grid: a format, and each of its opcodes with the targets that have it.
-type Row = (&'static str, Vec<(String, TargetSet)>);
+type OpcodeRow = (&'static str, Vec<(String, TargetSet)>);
 
 impl Page {
     pub(super) fn add_availability(&mut self, id: EntryId) {
@@ -15,7 +15,7 @@ impl Page {
         if entry.isa == Isa::Common {
             return;
         } else if entry.targets.is_empty() {
-            return self.add("Availability", [Block::Paragraph(plain("Not known."))]);
+            return self.add(Topic::Availability, [Block::Paragraph(plain("Not known."))]);
         }
         let is_amd = entry.isa == Isa::Amdgpu;
         let vendor = |generation: &&Generation| generation.targets.overlaps(Scope::amd().targets) == is_amd;
@@ -38,7 +38,7 @@ impl Page {
             lines.extend(rows.iter().map(|row| grid.line(row)));
             chips.extend(grid.chips(&rows, if names.len() > 1 { text } else { "" }));
         }
-        self.add("Availability", [Block::Lines(lines), Block::Table(chips)]);
+        self.add(Topic::Availability, [Block::Lines(lines), Block::Table(chips)]);
 
         let meanings = id.namesakes().map(|other| {
             let rest = format!(": {}", other.get().summary);
@@ -51,7 +51,7 @@ impl Page {
         let blocks = meanings.chain(advice).flat_map(|(on, spans)| {
             [Block::Paragraph(plain(format!("On {on}"))), Block::Table(vec![vec![plain(""), spans]])]
         });
-        self.add("Elsewhere", blocks);
+        self.add(Topic::Elsewhere, blocks);
     }
 }
 
@@ -63,9 +63,9 @@ fn replacement(advice: &'static Advice) -> Spans {
 }
 
 /// A row for each format without an extension; one row of `yes` for what has no AMD encoding.
-fn rows(id: EntryId) -> Vec<Row> {
+fn rows(id: EntryId) -> Vec<OpcodeRow> {
     let entry = id.get();
-    let mut rows: Vec<Row> = Vec::new();
+    let mut rows: Vec<OpcodeRow> = Vec::new();
     for encoding in entry.encodings(*entry.targets).filter(|encoding| !encoding.layout().format.contains('+')) {
         let format = encoding.layout().format.as_str();
         let cell =
@@ -102,7 +102,7 @@ impl Grid {
         has_families.then(|| line(families.collect())).into_iter().chain([line(labels.collect())]).collect()
     }
 
-    fn line(&self, (format, cells): &Row) -> Spans {
+    fn line(&self, (format, cells): &OpcodeRow) -> Spans {
         let cell = |generation: &&Generation| {
             let (text, role) = match cells.iter().find(|(_, on)| on.overlaps(generation.targets)) {
                 None => (ABSENT, Role::Plain),
@@ -118,7 +118,7 @@ impl Grid {
     }
 
     /// What each `*` stands for.
-    fn chips(&self, rows: &[Row], name: &str) -> Vec<Vec<Spans>> {
+    fn chips(&self, rows: &[OpcodeRow], name: &str) -> Vec<Vec<Spans>> {
         let generation_rows = |generation: &&'static Generation| {
             let all = generation.targets;
             let cells =

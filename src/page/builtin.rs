@@ -1,6 +1,6 @@
 //! The page of a builtin, and the sections about builtins and cost on an instruction's page.
 
-use super::{Block, Context, Language, Page, Role, Span, Spans, plain, prose, spaced};
+use super::{Block, Context, Language, Page, Role, Span, Spans, Topic, plain, prose, spaced};
 use crate::db::{Builtin, Code, EntryId, Mention, Outcome, Scope, TargetSet, db, nearest};
 
 const SIMILAR_NAMES: usize = 3;
@@ -52,8 +52,8 @@ impl Page {
         let mut entries = builtin.entries(audience(builtin, scope)).chain(builtin.entries(builtin.targets()));
         let summary = entries.next().map(|entry| Span::new(entry.get().summary.as_str(), Role::Strong));
         let opening = [warning, summary.into_iter().collect(), prose(&builtin.note)];
-        page.add("", opening.map(Block::Paragraph));
-        page.add("", declaration(builtin));
+        page.add(Topic::Summary, opening.map(Block::Paragraph));
+        page.add(Topic::Declaration, declaration(builtin));
 
         let (here, elsewhere): (Vec<_>, Vec<_>) =
             builtin.code.iter().partition(|code| code.targets.overlaps(scope.targets));
@@ -65,9 +65,9 @@ impl Page {
         });
         let lacking = audience(builtin, Scope::default()) - builtin.code.iter().map(|code| *code.targets).collect();
         let lacking = (!lacking.is_empty() && !builtin.code.is_empty()).then(|| plain(format!("Not on {lacking}")));
-        page.add("Compiles to", blocks.chain(lacking.map(Block::Paragraph)));
+        page.add(Topic::CompilesTo, blocks.chain(lacking.map(Block::Paragraph)));
         if refusal.is_some() {
-            page.add("Similar names here", similar(builtin, audience(builtin, scope)));
+            page.add(Topic::SimilarNames, similar(builtin, audience(builtin, scope)));
         }
         page
     }
@@ -78,7 +78,7 @@ impl Page {
             let only = (on != shown).then(|| Block::Table(vec![vec![plain(""), plain(format!("only on {on}"))]]));
             declaration(builtin).into_iter().chain(only)
         });
-        self.add("Builtins", blocks);
+        self.add(Topic::Builtins, blocks);
     }
 
     pub(super) fn add_cost(&mut self, id: EntryId, scope: Scope) {
@@ -100,7 +100,7 @@ impl Page {
         let estimates = estimates.filter(|(_, on)| !on.is_empty());
         let estimates = estimates.map(|(text, on)| ("Compiler's estimate", text + &only(on)));
         let rows = published.chain(estimates).map(|(source, text)| vec![plain(source), plain(text)]);
-        self.add("Cost", [Block::Table(rows.collect())]);
+        self.add(Topic::Cost, [Block::Table(rows.collect())]);
     }
 }
 

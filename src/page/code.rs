@@ -1,8 +1,8 @@
 //! The pages of pasted or edited code: an instruction with its own bits, or what is wrong with it.
 
-use super::entry::Row;
-use super::line::{CODE, NEEDS, PIECES, SOURCE, TABLE, clipped};
-use super::{Bits, Block, Context, Page, Role, Span, encoding_label, hex_words, plain, spaced};
+use super::fields::only_encoding;
+use super::line::clipped;
+use super::{Block, Context, MachineCode, Page, Role, Span, TableRow, Topic, encoding_label, hex_words, plain};
 use crate::amd::{Dialect, Encoded, Invalid, Options, PrintedOperand, Refusal, is_modifier};
 use crate::db::operand::Syntax;
 use crate::db::{EntryId, Kind, Scope, TargetSet};
@@ -11,9 +11,6 @@ use crate::search::{mnemonic, resolve};
 
 /// Texts, each with the targets on which the input means it.
 type Readings = Vec<(String, TargetSet)>;
-
-const SAME_BITS: &str = "These bits on every target";
-const SAME_LINE: &str = "This line on every target";
 
 impl Page {
     /// `line` is the assembly that the item came from, if it did.
@@ -32,16 +29,13 @@ impl Page {
 
     fn instruction(id: EntryId, instruction: &Encoded, line: Option<&str>, options: Options) -> Self {
         let context = Context { scope: TargetSet::from(instruction.dialect.target).into(), options };
-        let heading =
-            spaced([Span::new("Encoding", Role::Heading), Span::plain(encoding_label(instruction.form.encoding()))]);
-        let mut page = Self::about(id, context, |page| page.add_instruction(id, instruction, heading));
-        let reference = page.sections.split_off(2);
-        page.add(PIECES, [Block::Table(piece_rows(instruction))]);
+        let caption = only_encoding(encoding_label(instruction.form.encoding()));
+        let mut page = Self::about(id, context, |page| page.add_instruction(id, instruction, caption));
+        page.add(Topic::Pieces, [Block::Table(piece_rows(instruction))]);
         match line {
-            Some(line) => page.add_readings(SAME_LINE, encodings_of(line, Scope::amd(), options, with_words)),
-            None => page.add_readings(SAME_BITS, Paste::first_instructions(instruction.words(), options)),
+            Some(line) => page.add_readings(Topic::SameLine, encodings_of(line, Scope::amd(), options, with_words)),
+            None => page.add_readings(Topic::SameBits, Paste::first_instructions(instruction.words(), options)),
         }
-        page.sections.extend(reference);
         page
     }
 
@@ -49,13 +43,17 @@ impl Page {
         let target = invalid.dialect.target;
         let mut page = Self { title: hex_words(invalid.words()), subtitle: target.name().into(), ..Self::default() };
         page.prepend(format!("Not an instruction on {}: {invalid}.", target.name()), Role::Warning);
-        page.add("Bits", [Block::Diagram(invalid.fields())]);
-        page.add_readings(SAME_BITS, Paste::first_instructions(invalid.following(), options));
+        page.add(Topic::Bits, [Block::Diagram(invalid.fields())]);
+        page.add_readings(Topic::SameBits, Paste::first_instructions(invalid.following(), options));
         if let Some(layout) = invalid.layout {
             page.add_fields(&invalid.fields(), &layout.parts, target);
         }
-        page.bits =
-            Some(Bits { dialect: Some(invalid.dialect), words: invalid.words().into(), pattern: None, text: None });
+        page.bits = Some(MachineCode {
+            dialect: Some(invalid.dialect),
+            words: invalid.words().into(),
+            pattern: None,
+            text: None,
+        });
         page
     }
 
@@ -65,23 +63,21 @@ impl Page {
         let scopes = [TargetSet::from(dialect.target).into(), Scope::amd()];
         let named = scopes.into_iter().find_map(|scope| Some((resolve(name, scope).first()?.entry, scope)));
         let mut page = named.map_or_else(Self::default, |(id, scope)| Self::entry(id, Context { scope, options }, 0));
-        let reference = std::mem::take(&mut page.sections);
         let message = Span::new(format!("Refused on {}: {refusal}.", dialect.target.name()), Role::Warning);
-        page.add("", [Block::Marked(line.into(), refusal.place.clone()), Block::Paragraph(vec![message])]);
-        page.add_readings(SAME_LINE, encodings_of(line, Scope::amd(), options, with_words));
-        page.sections.extend(reference);
+        page.add(Topic::Line, [Block::Marked(line.into(), refusal.place.clone()), Block::Paragraph(vec![message])]);
+        page.add_readings(Topic::Accepted, encodings_of(line, Scope::amd(), options, with_words));
         page.title = name.into();
         page
     }
 
-    fn add_readings(&mut self, heading: &'static str, readings: Readings) {
+    fn add_readings(&mut self, topic: Topic, readings: Readings) {
         let rejecting = Scope::amd().targets - readings.iter().map(|(_, targets)| *targets).collect();
         let rejected = match rejecting {
             _ if readings.is_empty() => "Not valid on any target".into(),
             _ if rejecting.is_empty() => String::new(),
             _ => format!("Not valid on {rejecting}"),
         };
-        self.add(heading, reading_blocks(readings).chain([Block::Paragraph(plain(rejected))]));
+        self.add(topic, reading_blocks(readings).chain([Block::Paragraph(plain(rejected))]));
     }
 
     /// A number too short to be an instruction, as each of the 16-bit immediates that pack several values.
@@ -92,50 +88,25 @@ impl Page {
             Role::Strong,
         );
         let uses = [
-            ("Wait counters", "s_waitcnt "),
-            ("ALU delay", "s_delay_alu "),
-            ("Dependency counters", "s_waitcnt_depctr "),
-            ("Hardware register", "s_getreg_b32 s0, "),
-            ("Message", "s_sendmsg "),
-            ("Swizzle", "ds_swizzle_b32 v0, v1 offset:"),
+            (Topic::WaitCounters, "s_waitcnt "),
+            (Topic::AluDelay, "s_delay_alu "),
+            (Topic::DependencyCounters, "s_waitcnt_depctr "),
+            (Topic::HardwareRegister, "s_getreg_b32 s0, "),
+            (Topic::Message, "s_sendmsg "),
+            (Topic::Swizzle, "ds_swizzle_b32 v0, v1 offset:"),
         ];
-        for (heading, start) in uses {
+        for (topic, start) in uses {
             page.add(
-                heading,
+                topic,
                 reading_blocks(encodings_of(&format!("{start}{value}"), context.scope, context.options, Encoded::text)),
             );
         }
         page
     }
-
-    /// Drops the reference that follows the bits of pasted code; and unless `alone`, all but the bits.
-    pub fn shorten(&mut self, alone: bool) {
-        let kept: &[&str] = if alone {
-            &[
-                "Encoding",
-                "Bits",
-                PIECES,
-                TABLE,
-                NEEDS,
-                SOURCE,
-                CODE,
-                SAME_BITS,
-                SAME_LINE,
-                "Operation",
-                "Description",
-                "Operands",
-                "Fields",
-            ]
-        } else {
-            &["Encoding", "Bits", PIECES]
-        };
-        self.closing = None;
-        self.sections.retain(|section| section.heading.first().is_none_or(|heading| kept.contains(&&*heading.text)));
-    }
 }
 
 /// Each operand and modifier that is written, and the name of the second half of a pair.
-fn piece_rows(instruction: &Encoded) -> Vec<Row> {
+fn piece_rows(instruction: &Encoded) -> Vec<TableRow> {
     let (text, pieces) = instruction.pieces();
     let target = instruction.dialect.target;
     let about = |name: &'static str, kind| {

@@ -1,6 +1,6 @@
 //! One instruction on two targets: a row of a diff, and the two bit diagrams stacked.
 
-use super::encoding::bit_range;
+use super::fields::bit_range;
 use super::{Block, Context, Page, Role, Section, Span, encoding_labels, plain};
 use crate::bits::FieldValue;
 use crate::compare::{Change, Difference, Fate, Port};

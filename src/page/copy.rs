@@ -1,19 +1,9 @@
 //! The forms in which a page can be copied.
 
 use super::Page;
-use crate::amd::Dialect;
+use super::fields::{halves, hex_words};
 use crate::db::Encoding;
 use strum::{EnumString, IntoStaticStr, VariantArray};
-
-/// The machine code that a page shows.
-pub struct Bits {
-    /// `None` for SASS.
-    pub dialect: Option<Dialect>,
-    pub words: Vec<u32>,
-    /// The mask and the match of its encoding.
-    pub pattern: Option<[String; 2]>,
-    pub text: Option<String>,
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray, serde::Deserialize)]
 #[strum(serialize_all = "snake_case")]
@@ -51,10 +41,6 @@ impl CopyFormat {
     }
 }
 
-pub fn hex_words(words: &[u32]) -> String {
-    joined(words, " ", |word| format!("{word:08x}"))
-}
-
 fn joined<T>(items: impl IntoIterator<Item = T>, separator: &str, write: impl Fn(T) -> String) -> String {
     items.into_iter().map(write).collect::<Vec<_>>().join(separator)
 }
@@ -65,7 +51,7 @@ impl Page {
         let words = || self.bits.as_ref().map(|bits| &bits.words);
         let text = match format {
             CopyFormat::Words => hex_words(words()?),
-            CopyFormat::Quads => super::sass::halves(&self.bits.as_ref().filter(|bits| bits.dialect.is_none())?.words),
+            CopyFormat::Quads => halves(&self.bits.as_ref().filter(|bits| bits.dialect.is_none())?.words),
             CopyFormat::Bytes => {
                 joined(words()?.iter().flat_map(|word| word.to_le_bytes()), ",", |byte| format!("{byte:#04x}"))
             }

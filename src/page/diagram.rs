@@ -3,14 +3,14 @@
 //! Every bit has two columns, so the words line up. Fixed bits stand on a double line, unknown ones on question marks,
 //! and unused ones are dots.
 
-use super::encoding::field_role;
-use super::{Role, Span, Spans, Target};
+use super::fields::field_role;
+use super::{Anchor, Role, Span, Spans};
 use crate::bits::{BitKind, FieldValue};
 
 pub const WIDTH: usize = 65;
 
 /// A row of cells that can be written in any order.
-type Canvas = Vec<(char, Role, Option<Target>)>;
+type Strip = Vec<(char, Role, Option<Anchor>)>;
 
 pub fn draw(fields: &[FieldValue], width: usize) -> Vec<Spans> {
     let words = fields.chunk_by(|low, high| low.low / 32 == high.low / 32);
@@ -22,16 +22,16 @@ fn column(bit: u8) -> usize {
     WIDTH - 2 - 2 * usize::from(bit % 32)
 }
 
-fn write(row: &mut Canvas, start: usize, text: &str, role: Role, target: Option<Target>) {
+fn write(row: &mut Strip, start: usize, text: &str, role: Role, anchor: Option<Anchor>) {
     for (character, column) in text.chars().zip(start..) {
         row.resize(row.len().max(column + 1), (' ', Role::Plain, None));
-        row[column] = (character, role, target);
+        row[column] = (character, role, anchor);
     }
 }
 
-fn draw_word(fields: &[FieldValue], width: usize) -> Vec<Canvas> {
-    let (mut top, mut digits, mut bottom) = (Canvas::new(), Canvas::new(), Canvas::new());
-    let line = |row: &mut Canvas, start, text: &str| write(row, start, text, Role::Plain, None);
+fn draw_word(fields: &[FieldValue], width: usize) -> Vec<Strip> {
+    let (mut top, mut digits, mut bottom) = (Strip::new(), Strip::new(), Strip::new());
+    let line = |row: &mut Strip, start, text: &str| write(row, start, text, Role::Plain, None);
     line(&mut top, 0, &format!("┌{}┐", "─".repeat(WIDTH - 2)));
     line(&mut digits, WIDTH - 1, "│");
     line(&mut bottom, 0, &format!("└{}┘", "─".repeat(WIDTH - 2)));
@@ -58,7 +58,7 @@ fn draw_word(fields: &[FieldValue], width: usize) -> Vec<Canvas> {
                 BitKind::Unknown => (digit, Role::Plain),
                 BitKind::Stray => (digit, Role::Warning),
             };
-            write(&mut digits, column(bit), digit, role, Some(Target::Bit(bit)));
+            write(&mut digits, column(bit), digit, role, Some(Anchor::Bit(bit)));
             // So that a field's digits are one run of colour.
             if bit > field.low {
                 write(&mut digits, column(bit) + 1, " ", role, None);
@@ -76,11 +76,11 @@ fn draw_word(fields: &[FieldValue], width: usize) -> Vec<Canvas> {
 
 /// A label stands under its field if it fits. The others reach to the right or to the left of a leader line, each
 /// on the first row where it crosses no other.
-fn labels(fields: &[FieldValue], width: usize) -> Vec<Canvas> {
+fn labels(fields: &[FieldValue], width: usize) -> Vec<Strip> {
     let mut waiting: Vec<_> = fields.iter().filter(|field| !field.name.is_empty()).collect();
     let mut rows = Vec::new();
     while !waiting.is_empty() {
-        let mut row = Canvas::new();
+        let mut row = Strip::new();
         waiting.iter().for_each(|field| write(&mut row, middle(field), "│", field_role(field), None));
         let mut place = |field: &FieldValue, start: fn(usize, usize) -> Option<usize>| {
             let label = label(field);
@@ -90,7 +90,7 @@ fn labels(fields: &[FieldValue], width: usize) -> Vec<Canvas> {
             let mut around = row.iter().enumerate().take(start + label.len() + 1).skip(start.saturating_sub(1));
             let is_free = around.all(|(column, cell)| cell.0 == ' ' || column == middle(field));
             if is_free {
-                write(&mut row, start, &label, field_role(field), Some(Target::Field(field.low)));
+                write(&mut row, start, &label, field_role(field), Some(Anchor::Field(field.low)));
             }
             is_free
         };
@@ -102,7 +102,7 @@ fn labels(fields: &[FieldValue], width: usize) -> Vec<Canvas> {
         // Where leaders hem every label in, the first gives way.
         if !row.iter().any(|cell| cell.2.is_some()) {
             let field = waiting.remove(0);
-            write(&mut row, middle(field), &label(field), field_role(field), Some(Target::Field(field.low)));
+            write(&mut row, middle(field), &label(field), field_role(field), Some(Anchor::Field(field.low)));
         }
         rows.push(row);
     }
@@ -130,7 +130,7 @@ fn label(field: &FieldValue) -> String {
     if full.len() <= room(field) { full.trim_end().into() } else { name }
 }
 
-fn spans(row: &Canvas) -> Spans {
+fn spans(row: &Strip) -> Spans {
     let runs = row.chunk_by(|left, right| (left.1, left.2) == (right.1, right.2));
     runs.map(|run| Span::new(run.iter().map(|cell| cell.0).collect::<String>(), run[0].1).leading_to(run[0].2))
         .collect()

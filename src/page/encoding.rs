@@ -1,7 +1,8 @@
 //! The sections about an AMD instruction's bits and operands.
 
-use super::entry::{Row, topic_link};
-use super::{Bits, Block, Context, Language, Page, Role, Section, Span, Spans, Target, plain, spaced};
+use super::entry::page_link;
+use super::fields::{bit_range, coloured, encoding_tabs, field_role, hex_words, value_text};
+use super::{Block, Context, Language, MachineCode, Page, Role, Span, Spans, TableRow, Topic, plain, spaced};
 use crate::amd::{Dialect, Encoded, PrintedOperand, accepts, is_modifier, is_required};
 use crate::bits::{BitKind, FieldValue};
 use crate::db::operand::{Access, Operand, Syntax};
@@ -17,14 +18,6 @@ pub fn shown_encodings(id: EntryId, scope: Scope) -> Option<(TargetId, Vec<&'sta
 pub fn encoding_labels(id: EntryId, scope: Scope) -> Vec<String> {
     let amd = shown_encodings(id, scope).into_iter().flat_map(|(_, encodings)| encodings).map(encoding_label);
     amd.chain(super::sass::shown_forms(id, scope).into_iter().map(|(family, form)| form.label(family))).collect()
-}
-
-pub(super) fn encoding_tabs(labels: impl Iterator<Item = String>, chosen: usize) -> Spans {
-    let tabs = labels.enumerate().map(|(place, label)| {
-        let tab = if place == chosen { Span::new(format!("[{label}]"), Role::Chosen) } else { Span::plain(label) };
-        tab.leading_to(Some(Target::Encoding(place)))
-    });
-    spaced([Span::new("Encoding", Role::Heading)].into_iter().chain(tabs))
 }
 
 /// Its name among an instruction's encodings, such as `VOP2`, `DPP8`, `VOP3+DPP8` or `VOPD.Y`.
@@ -44,16 +37,16 @@ impl Page {
     pub(super) fn add_example(&mut self, id: EntryId, context: Context, index: usize) {
         let Some((target, encodings)) = shown_encodings(id, context.scope) else { return };
         let index = index.min(encodings.len() - 1);
-        let heading = encoding_tabs(encodings.iter().copied().map(encoding_label), index);
+        let caption = encoding_tabs(encodings.iter().copied().map(encoding_label), index);
         let encoding = encodings[index];
         match encoding.example(target, context.options) {
-            Some(example) => self.add_instruction(id, &example, heading),
-            None => self.add_template(id, encoding, target, heading),
+            Some(example) => self.add_instruction(id, &example, caption),
+            None => self.add_template(id, encoding, target, caption),
         }
     }
 
     /// For an instruction that LLVM lacks, whose operands are not known.
-    fn add_template(&mut self, id: EntryId, encoding: &'static Encoding, target: TargetId, heading: Spans) {
+    fn add_template(&mut self, id: EntryId, encoding: &'static Encoding, target: TargetId, caption: Spans) {
         let words = encoding.template();
         let note = format!(
             "Template, with operand fields zero: LLVM 22 lacks it. The opcode is from {}.",
@@ -62,11 +55,11 @@ impl Page {
         self.subtitle = target.name().into();
         let blocks = vec![
             Block::Paragraph(vec![Span::new(note, Role::Warning)]),
-            Block::Paragraph(plain(super::copy::hex_words(&words))),
+            Block::Paragraph(plain(hex_words(&words))),
             Block::Diagram(encoding.template_fields()),
         ];
-        self.sections.push(Section { heading, blocks });
-        self.bits = Some(Bits {
+        self.add_captioned(Topic::Encoding, caption, blocks);
+        self.bits = Some(MachineCode {
             dialect: Some(Dialect::new(target, Default::default())),
             words,
             pattern: Some(encoding.mask_and_match()),
@@ -75,12 +68,12 @@ impl Page {
         self.add_text(id);
     }
 
-    pub(super) fn add_instruction(&mut self, id: EntryId, instruction: &Encoded, heading: Spans) {
+    pub(super) fn add_instruction(&mut self, id: EntryId, instruction: &Encoded, caption: Spans) {
         let (dialect, (text, pieces)) = (instruction.dialect, instruction.pieces());
         let form = instruction.forms().find(|form| form.encoding().name == id.get().name).unwrap_or(instruction.form);
         let encoding = form.encoding();
         let fields = instruction.fields();
-        let words = super::copy::hex_words(instruction.words());
+        let words = hex_words(instruction.words());
         self.subtitle = format!(
             "{}, wave{}{}",
             dialect.target.name(),
@@ -97,8 +90,8 @@ impl Page {
                 .map(|caveat| Block::Paragraph(vec![Span::new(format!("Doubtful: {caveat}."), Role::Warning)])),
         );
         blocks.extend(stray_note(instruction, &text, &fields));
-        self.sections.push(Section { heading, blocks });
-        self.bits = Some(Bits {
+        self.add_captioned(Topic::Encoding, caption, blocks);
+        self.bits = Some(MachineCode {
             dialect: Some(dialect),
             words: instruction.words().into(),
             pattern: Some(encoding.mask_and_match()),
@@ -112,13 +105,13 @@ impl Page {
         lines.dedup();
         self.syntax = syntax(form, &dialect);
         self.add(
-            "Operands",
+            Topic::Operands,
             [
                 Block::Table(operand_rows(form, &forms, &pieces, &dialect)),
                 Block::Table(state_rows(encoding, &forms, dialect.target)),
             ],
         );
-        self.add("Syntax", [Block::Code(Language::Assembly, lines.join("\n"))]);
+        self.add(Topic::Syntax, [Block::Code(Language::Assembly, lines.join("\n"))]);
         self.add_fields(&fields, &encoding.layout().parts, dialect.target);
     }
 
@@ -154,44 +147,10 @@ impl Page {
                 last,
             ]
         });
-        self.add("Fields", [Block::Table(rows.collect())]);
-        if let Some(section) = self.sections.last_mut().filter(|_| !formats.is_empty()) {
-            section.heading.push(Span::plain(" of "));
-            section.heading.extend(spaced(formats.iter().map(|name| topic_link(name, Kind::Format, target))));
-        }
+        let links = spaced(formats.iter().map(|name| page_link(name, Kind::Format, target)));
+        let caption = if links.is_empty() { links } else { [plain(" of "), links].concat() };
+        self.add_captioned(Topic::Fields, caption, [Block::Table(rows.collect())]);
     }
-}
-
-pub(super) fn field_role(field: &FieldValue) -> Role {
-    match field.piece {
-        _ if field.kinds.contains(&BitKind::Stray) => Role::Warning,
-        Some(piece) => Role::Field(piece as u8),
-        None => Role::Plain,
-    }
-}
-
-pub(super) fn bit_range(field: &FieldValue) -> String {
-    if field.width() == 1 { field.low.to_string() } else { format!("{}:{}", field.high(), field.low) }
-}
-
-pub(super) fn value_text(field: &FieldValue) -> String {
-    if field.value < 10 || field.name.starts_with("OP") {
-        field.value.to_string()
-    } else {
-        format!("{:#x}", field.value)
-    }
-}
-
-/// The text, with each operand in the colour of its field.
-pub(super) fn coloured(text: &str, places: impl Iterator<Item = std::ops::Range<usize>>) -> Spans {
-    let (mut spans, mut end) = (Vec::new(), 0);
-    for (index, place) in places.enumerate().filter(|(_, place)| !place.is_empty()) {
-        spans.push(Span::plain(text[end..place.start].to_owned()));
-        end = place.end;
-        spans.push(Span::new(text[place].to_owned(), Role::Field(index as u8)));
-    }
-    spans.push(Span::plain(text[end..].to_owned()));
-    spans
 }
 
 fn stray_note(instruction: &Encoded, text: &str, fields: &[FieldValue]) -> Option<Block> {
@@ -199,7 +158,7 @@ fn stray_note(instruction: &Encoded, text: &str, fields: &[FieldValue]) -> Optio
     let canonical = instruction
         .dialect
         .encode(text)
-        .map(|canonical| format!(" An assembler writes {}.", super::copy::hex_words(canonical.words())));
+        .map(|canonical| format!(" An assembler writes {}.", hex_words(canonical.words())));
     let note = format!(
         "Stray bits in unused fields: {}.{}",
         instruction.stray_fields().join(", "),
@@ -259,7 +218,7 @@ fn operand_rows(
     forms: &[&'static Form],
     pieces: &[PrintedOperand],
     dialect: &Dialect,
-) -> Vec<Row> {
+) -> Vec<TableRow> {
     let row = |operand: &'static Operand| {
         let piece =
             pieces.iter().position(|piece| std::ptr::eq(piece.operand, operand) && std::ptr::eq(piece.form, form));
@@ -289,7 +248,7 @@ fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
 }
 
 /// The modifiers, and the machine state that no operand names, each a link to its page.
-fn state_rows(encoding: &'static Encoding, forms: &[&'static Form], target: TargetId) -> Vec<Row> {
+fn state_rows(encoding: &'static Encoding, forms: &[&'static Form], target: TargetId) -> Vec<TableRow> {
     let all = forms.first().map_or(Vec::new(), |first| operands(first, forms));
     let has = |bit: fn(&crate::db::operand::Register) -> crate::db::operand::Bit| {
         all.iter().any(|operand| matches!(&operand.syntax, Syntax::Register(register) if bit(register) != crate::db::operand::Bit::Absent))
@@ -303,13 +262,13 @@ fn state_rows(encoding: &'static Encoding, forms: &[&'static Form], target: Targ
     let modifiers = on_sources.into_iter().filter(|(_, present)| *present).map(|(name, _)| name).chain(modifiers);
     let state = |names: &'static str| {
         let link = |name: &'static str| {
-            let register = topic_link(name.trim_end_matches('?'), Kind::Register, target);
+            let register = page_link(name.trim_end_matches('?'), Kind::Register, target);
             [Span::plain("  "), register, Span::plain(if name.ends_with('?') { " (some forms)" } else { "" })]
         };
         names.split_whitespace().flat_map(link).skip(1).collect()
     };
     let rows: [(_, Spans); 3] = [
-        ("modifiers", spaced(modifiers.map(|name| topic_link(name, Kind::Modifier, target)))),
+        ("modifiers", spaced(modifiers.map(|name| page_link(name, Kind::Modifier, target)))),
         ("also reads", state(&encoding.traits.reads)),
         ("also writes", state(&encoding.traits.writes)),
     ];

@@ -1,6 +1,6 @@
 //! The page of an entry: the parts that every kind has.
 
-use super::{Block, Context, Deferred, Language, Page, Role, Section, Span, Spans, plain, prose, spaced};
+use super::{Block, Context, Deferred, Language, Page, Role, Section, Span, Topic, plain, prose, spaced};
 use crate::db::operand::Table;
 use crate::db::{Builtin, EntryId, Facts, Isa, Kind, Origin, Scope, TargetId, TargetSet, db};
 
@@ -58,7 +58,7 @@ impl Page {
         }
         let disputes = entry.disputes.iter().filter(|dispute| dispute.0.overlaps(shown));
         opening.extend(disputes.map(|dispute| warning(dispute.1.to_string())));
-        page.add("", opening);
+        page.add(Topic::Summary, opening);
 
         body(&mut page);
         page.manual = manual(id, context.scope).unwrap_or_default();
@@ -78,14 +78,14 @@ impl Page {
         page.add_availability(id);
         page.add_other_names(id);
         page.add_related(id);
-        page.add("Manual", manual(id, context.scope).map(|address| Block::Paragraph(plain(address))));
+        page.add(Topic::Manual, manual(id, context.scope).map(|address| Block::Paragraph(plain(address))));
         page.sections
     }
 
     pub(super) fn add_text(&mut self, id: EntryId) {
         let text = id.text();
-        self.add("Operation", [Block::Code(Language::Pseudocode, text.operation.to_string())]);
-        self.add("Description", text.description.lines().map(|paragraph| Block::Paragraph(prose(paragraph))));
+        self.add(Topic::Operation, [Block::Code(Language::Pseudocode, text.operation.to_string())]);
+        self.add(Topic::Description, text.description.lines().map(|paragraph| Block::Paragraph(prose(paragraph))));
     }
 
     fn add_symbols(&mut self, table: Table, scope: Scope) {
@@ -106,7 +106,7 @@ impl Page {
                 plain(only),
             ]
         });
-        self.add("Values", [Block::Table(rows.collect())]);
+        self.add(Topic::Values, [Block::Table(rows.collect())]);
     }
 
     fn add_other_names(&mut self, id: EntryId) {
@@ -119,7 +119,7 @@ impl Page {
                 plain(format!("{}{on}", alias.origin.describe()).trim().to_owned()),
             ]
         });
-        self.add("Aliases", [Block::Table(rows.collect())]);
+        self.add(Topic::Aliases, [Block::Table(rows.collect())]);
     }
 
     fn add_related(&mut self, id: EntryId) {
@@ -131,7 +131,7 @@ impl Page {
             let links = spaced(same.iter().map(|&other| Span::link(other.get().name.as_str(), other)));
             vec![plain(Some(set_name(same[0].get().isa)).filter(|name| !name.is_empty()).unwrap_or("Terms")), links]
         });
-        self.add("See also", [Block::Table(rows.collect())]);
+        self.add(Topic::SeeAlso, [Block::Table(rows.collect())]);
     }
 }
 
@@ -179,8 +179,6 @@ pub fn tag(id: EntryId, scope: Scope) -> &'static str {
 }
 
 /// A link to the page of that kind and name, or else the bare text.
-pub(super) fn topic_link(text: &'static str, kind: Kind, target: TargetId) -> Span {
+pub(super) fn page_link(text: &'static str, kind: Kind, target: TargetId) -> Span {
     EntryId::find(&text.to_lowercase(), kind, target).map_or(Span::plain(text), |entry| Span::link(text, entry))
 }
-
-pub(super) type Row = Vec<Spans>;

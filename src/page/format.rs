@@ -1,7 +1,7 @@
 //! The page of an instruction format: its layouts, its fields and its opcode map.
 
-use super::encoding::bit_range;
-use super::{Block, Context, Page, Role, Span, plain, prose};
+use super::fields::bit_range;
+use super::{Block, Context, Page, Role, Span, Topic, plain, prose};
 use crate::db::{EntryId, Kind, db};
 use rkyv::string::ArchivedString;
 use rkyv::tuple::ArchivedTuple2;
@@ -38,10 +38,10 @@ impl Page {
             }
             let after =
                 is_extension.then(|| Block::Paragraph(plain(format!("After a {} instruction:", layout.parts[0]))));
-            self.add("Layout", after.into_iter().chain([Block::Diagram(fields)]));
+            self.add(Topic::Layout, after.into_iter().chain([Block::Diagram(fields)]));
         }
         self.add_text(id);
-        self.add("Fields", [Block::Table(rows)]);
+        self.add(Topic::Fields, [Block::Table(rows)]);
 
         let in_format = |layout: &crate::db::Layout| !is_extension && layout.format == name;
         let encodings = db()
@@ -61,6 +61,6 @@ impl Page {
                 Span::link(name, EntryId::find(name, Kind::Instruction, target)?),
             ])
         };
-        self.add("Opcodes", [Block::Grid(opcodes.into_iter().filter_map(cell).collect())]);
+        self.add(Topic::Opcodes, [Block::Grid(opcodes.into_iter().filter_map(cell).collect())]);
     }
 }

@@ -7,19 +7,19 @@ use unicode_width::UnicodeWidthStr;
 const GAP: usize = 2;
 
 #[derive(Clone, Debug, Default)]
-pub struct Line {
+pub struct PageLine {
     pub spans: Spans,
     /// Highlighting is slow, so it waits until the line is shown.
     pub language: Option<Language>,
 }
 
-impl From<Spans> for Line {
+impl From<Spans> for PageLine {
     fn from(spans: Spans) -> Self {
         Self { spans, language: None }
     }
 }
 
-impl Line {
+impl PageLine {
     pub fn text(&self) -> String {
         self.spans.iter().map(|span| span.text.replace('\u{a0}', " ")).collect::<String>().trim_end().into()
     }
@@ -31,27 +31,25 @@ impl Line {
 
 impl Page {
     /// Only a diagram or a grid can be wider than `width`.
-    pub fn lines(&self, width: usize) -> Vec<Line> {
+    pub fn lines(&self, width: usize) -> Vec<PageLine> {
         self.first_lines(width, usize::MAX)
     }
 
     /// Stops at the end of the section that goes past so many lines.
-    pub fn first_lines(&self, width: usize, count: usize) -> Vec<Line> {
+    pub fn first_lines(&self, width: usize, count: usize) -> Vec<PageLine> {
         let width = width.max(20);
         let mut lines = Vec::new();
         for section in self.all_sections() {
             if !lines.is_empty() {
-                lines.push(Line::default());
+                lines.push(PageLine::default());
             }
-            if !section.heading.is_empty() {
-                lines.extend(wrap(&section.heading, width).into_iter().map(Line::from));
+            let heading = section.heading();
+            if !heading.is_empty() {
+                lines.extend(wrap(&heading, width).into_iter().map(PageLine::from));
             }
-            let mut after_prose = false;
-            for block in &section.blocks {
-                // Paragraphs of a description stand apart; short notes do not.
-                let is_prose = matches!(block, Block::Paragraph(spans) if section.heading.first().is_some_and(|heading| heading.text == "Description") && !spans.is_empty());
-                if std::mem::replace(&mut after_prose, is_prose) && is_prose {
-                    lines.push(Line::default());
+            for (index, block) in section.blocks.iter().enumerate() {
+                if index > 0 && section.topic.is_prose() {
+                    lines.push(PageLine::default());
                 }
                 lines.extend(block.lines(width));
             }
@@ -64,12 +62,12 @@ impl Page {
 }
 
 impl Block {
-    pub(super) fn lines(&self, width: usize) -> Vec<Line> {
+    pub(super) fn lines(&self, width: usize) -> Vec<PageLine> {
         let rows = match self {
             Self::Paragraph(spans) => wrap(spans, width),
             Self::Code(language, text) => {
                 let rows = text.lines().flat_map(|line| hanging(line, width));
-                return rows.map(|spans| Line { spans, language: Some(*language) }).collect();
+                return rows.map(|spans| PageLine { spans, language: Some(*language) }).collect();
             }
             Self::Marked(text, place) => marked(text, place, width),
             Self::Table(rows) => table(rows, width),
@@ -82,7 +80,7 @@ impl Block {
             Self::Elements(grid) => grid.lines(width),
             Self::Diagram(fields) => diagram::draw(fields, width),
         };
-        rows.into_iter().map(Line::from).collect()
+        rows.into_iter().map(PageLine::from).collect()
     }
 }
 

@@ -1,16 +1,10 @@
 //! A line of SASS or PTX piece by piece, and the sections on how those instructions are written and compiled.
 
 use super::builtin::shown_targets;
-use super::{Block, Context, Language, Page, Role, Span, Spans, plain, prose, spaced};
+use super::{Block, Context, Language, Page, Role, Span, Spans, Topic, plain, prose, spaced};
 use crate::db::lines::{Evidence, Lowering};
 use crate::db::{EntryId, Isa, Scope, TargetSet, opcode};
 use crate::nvidia::line::{Line, Need, PieceKind, Statement, TruthTable, Verdict, lowerings, usage};
-
-pub(super) const PIECES: &str = "Piece by piece";
-pub(super) const TABLE: &str = "Truth table";
-pub(super) const NEEDS: &str = "This line needs";
-pub(super) const SOURCE: &str = "This form comes from";
-pub(super) const CODE: &str = "This form compiles to";
 
 const SOURCES_SHOWN: usize = 12;
 const LOWERING_NOTE: &str = "Observed with ptxas, for operands that differ in each thread. Moves are left out, and a comparison may be inverted together with its use.";
@@ -23,30 +17,29 @@ impl Page {
             Isa::Sass => Self::about(id, context, |page| page.add_text(id)),
             _ => Self::entry(id, context, 0),
         });
-        let reference = std::mem::take(&mut page.sections).into_iter().skip(1);
+        page.remove(Topic::Summary);
 
         let missing =
             verdict.missing.iter().map(|text| Block::Paragraph(vec![Span::new(format!("{text}."), Role::Warning)]));
-        page.add("", [Block::Code(Language::Assembly, line.text().into())].into_iter().chain(missing));
+        page.add(Topic::Line, [Block::Code(Language::Assembly, line.text().into())].into_iter().chain(missing));
         match line {
             Line::Statement(statement) => page.add_pieces(statement),
             Line::Complaint { feature, .. } => {
                 let links = spaced(feature.instructions.iter().map(|&id| Span::link(id.get().name.as_str(), id)));
-                page.add("", [Block::Paragraph([plain("It is a part of "), links].concat())]);
+                page.add(Topic::Line, [Block::Paragraph([plain("It is a part of "), links].concat())]);
                 page.title = feature.name.to_string();
             }
             Line::Logic { table, .. } => {
                 (page.title, page.syntax) = ("Truth table".into(), format!("{:#04x}", table.0))
             }
         }
-        page.add(TABLE, line.truth_table().map(truth_table));
+        page.add(Topic::TruthTable, line.truth_table().map(truth_table));
         if line.entry().is_none_or(|id| id.key().isa == Isa::Ptx) {
-            page.add(NEEDS, [needs(&verdict.needs)]);
+            page.add(Topic::LineNeeds, [needs(&verdict.needs)]);
         }
         if let Line::Statement(statement) = line {
             page.add_own_lowerings(statement, verdict.asked);
         }
-        page.sections.extend(reference);
         page
     }
 
@@ -59,17 +52,20 @@ impl Page {
             };
             vec![vec![name], meaning(&piece.meaning, piece.evidence)]
         });
-        self.add(PIECES, [Block::Table(rows.collect())]);
+        self.add(Topic::Pieces, [Block::Table(rows.collect())]);
     }
 
     /// The probes that have the very opcode of a line.
     fn add_own_lowerings(&mut self, statement: &Statement, scope: Scope) {
         let all = near_lowerings(statement.entry, scope);
         if statement.isa() == Isa::Ptx {
-            self.add(CODE, compiled(all.filter(|lowering| opcode::split(&lowering.ptx).0 == statement.opcode)));
+            self.add(
+                Topic::LineCompilesTo,
+                compiled(all.filter(|lowering| opcode::split(&lowering.ptx).0 == statement.opcode)),
+            );
         } else {
             self.add(
-                SOURCE,
+                Topic::LineComesFrom,
                 sources(all.filter(|lowering| lowering.sass.split(' ').any(|own| own == statement.opcode))),
             );
         }
@@ -89,12 +85,12 @@ impl Page {
         let rows: Vec<_> = rows.collect();
         let is_partial = id.key().isa == Isa::Sass && !rows.is_empty();
         let note = is_partial.then(|| Block::Paragraph(vec![Span::plain("It may take others that no sample shows.")]));
-        self.add("Modifiers", [Block::Table(rows)].into_iter().chain(note));
+        self.add(Topic::Modifiers, [Block::Table(rows)].into_iter().chain(note));
         if id.key().isa == Isa::Ptx {
-            self.add("Needs, according to ptxas", (!id.key().targets.is_empty()).then(|| needs(&Need::all_of(id))));
-            self.add("Compiles to", compiled(near_lowerings(id, scope)));
+            self.add(Topic::Needs, (!id.key().targets.is_empty()).then(|| needs(&Need::all_of(id))));
+            self.add(Topic::CompilesTo, compiled(near_lowerings(id, scope)));
         } else {
-            self.add("Comes from", sources(near_lowerings(id, scope)));
+            self.add(Topic::ComesFrom, sources(near_lowerings(id, scope)));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The pages beside a listing: that of the line under the cursor, and a kernel at a glance.
 
-use super::{Block, Context, Page, Role, Span, Spans, plain};
+use super::{Block, Context, Page, Role, Span, Spans, Topic, plain};
 use crate::db::{Isa, Scope};
 use crate::input::{Item, Parts};
 use crate::listing::{LineBits, Listing, Statement, Summary};
@@ -92,7 +92,10 @@ impl Page {
         });
         let counted = vec![plain("Instructions"), plain(total.to_string()), plain("counted, without the padding")];
         let rows = [counted].into_iter().chain(resources).collect();
-        page.add("", [Block::Paragraph(vec![Span::new(summary.kernel.title(), Role::Strong)]), Block::Table(rows)]);
+        page.add(
+            Topic::Summary,
+            [Block::Paragraph(vec![Span::new(summary.kernel.title(), Role::Strong)]), Block::Table(rows)],
+        );
 
         if let Some(to) = to {
             let rows = summary
@@ -104,12 +107,12 @@ impl Page {
             } else {
                 String::new()
             };
-            page.add("Porting", [Block::Table(rows.collect()), Block::Paragraph(plain(verdict))]);
+            page.add(Topic::Porting, [Block::Table(rows.collect()), Block::Paragraph(plain(verdict))]);
         }
-        page.add("By unit", [bars(summary.units.iter().map(|&(unit, count)| (Span::plain(unit), count)), total)]);
+        page.add(Topic::ByUnit, [bars(summary.units.iter().map(|&(unit, count)| (Span::plain(unit), count)), total)]);
         let mnemonics =
             summary.mnemonics.iter().map(|&(entry, count)| (Span::new(entry.get().name.as_str(), Role::Code), count));
-        page.add("By mnemonic", [bars(mnemonics, total)]);
+        page.add(Topic::ByMnemonic, [bars(mnemonics, total)]);
         page
     }
 }

@@ -8,8 +8,9 @@ impl Page {
     pub(super) fn markdown(&self) -> String {
         let mut parts = vec![format!("# {}", self.title), self.subtitle.clone()];
         for section in self.all_sections() {
-            if !section.heading.is_empty() {
-                parts.push(format!("## {}", section.heading.iter().map(|span| &*span.text).collect::<String>()));
+            let heading = section.heading();
+            if !heading.is_empty() {
+                parts.push(format!("## {}", heading.iter().map(|span| &*span.text).collect::<String>()));
             }
             parts.extend(section.blocks.iter().map(|block| match block {
                 Block::Paragraph(spans) if spans.iter().all(|span| !matches!(span.role, Role::Field(_))) => {

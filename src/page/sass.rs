@@ -1,8 +1,8 @@
 //! The sections about a SASS instruction's bits.
 
 use super::builtin::shown_targets;
-use super::encoding::{bit_range, coloured, encoding_tabs, field_role, value_text};
-use super::{Bits, Block, Context, Page, Role, Section, Span, Spans, plain, spaced};
+use super::fields::{bit_range, coloured, encoding_tabs, field_role, halves, only_encoding, value_text};
+use super::{Block, Context, MachineCode, Page, Role, Span, Spans, Topic, plain};
 use crate::bits::FieldValue;
 use crate::db::sass::{Family, Form};
 use crate::db::{EntryId, Family as Tab, Scope, TargetSet};
@@ -27,14 +27,14 @@ impl Page {
         let index = index.min(forms.len().saturating_sub(1));
         match forms.get(index) {
             Some(&(family, form)) => {
-                let heading = encoding_tabs(forms.iter().map(|(family, form)| form.label(family)), index);
+                let caption = encoding_tabs(forms.iter().map(|(family, form)| form.label(family)), index);
                 let (instruction, listed) = family.example(form).unwrap_or((family.bare(form), ""));
                 let shown = Some(*form.targets & context.scope.targets).filter(|shown| !shown.is_empty());
-                self.add_sass(id, &instruction, Some(listed), shown.unwrap_or(*form.targets), heading);
+                self.add_sass(id, &instruction, Some(listed), shown.unwrap_or(*form.targets), caption);
             }
             None => {
                 let note = "Not known here: no source publishes its bits, and the project has no sample of them.";
-                self.add("Encoding", [Block::Paragraph(vec![Span::new(note, Role::Warning)])]);
+                self.add(Topic::Encoding, [Block::Paragraph(vec![Span::new(note, Role::Warning)])]);
                 self.add_text(id);
             }
         }
@@ -48,20 +48,18 @@ impl Page {
             if let Err(problem) = &decoded.result {
                 page.prepend(format!("Not an instruction: {problem}."), Role::Warning);
             }
-            page.bits = Some(Bits { dialect: None, words: decoded.words.clone(), pattern: None, text: None });
+            page.bits = Some(MachineCode { dialect: None, words: decoded.words.clone(), pattern: None, text: None });
             return page;
         };
-        let heading =
-            spaced([Span::new("Encoding", Role::Heading), Span::plain(instruction.form.label(instruction.family))]);
+        let caption = only_encoding(instruction.form.label(instruction.family));
         let context = Context { scope: targets.into(), ..Context::default() };
-        let mut page = Self::about(id, context, |page| page.add_sass(id, instruction, None, targets, heading));
+        let mut page = Self::about(id, context, |page| page.add_sass(id, instruction, None, targets, caption));
         // A listing's own text has what the decoder may not know.
         let text = decoded.line.clone().or(instruction.is_complete().then(|| instruction.text()));
         if let Some(statement) =
             text.and_then(|text| Statement::parse(&(text + ";"))).filter(|statement| statement.entry == id)
         {
             page.add_pieces(&statement);
-            page.sections[2..].rotate_right(1);
         }
         page
     }
@@ -73,7 +71,7 @@ impl Page {
         instruction: &Instruction,
         listed: Option<&'static str>,
         targets: TargetSet,
-        heading: Spans,
+        caption: Spans,
     ) {
         let (form, fields, words) = (instruction.form, instruction.fields(), instruction.words());
         let (text, pieces) = instruction.pieces();
@@ -105,13 +103,14 @@ impl Page {
         blocks.extend(notes);
         // At 80x24 the diagram fills the pane, so a decoded word's control bits go above it.
         blocks.insert(if listed.is_some() { 1 } else { 2 }, Block::Diagram(fields.clone()));
-        self.sections.push(Section { heading, blocks });
+        self.add_captioned(Topic::Encoding, caption, blocks);
 
         self.subtitle = format!("{}; {targets}", self.subtitle);
         let text = listed.map_or(Some(text), |listed| is_sample.then(|| listed.into()));
-        self.bits = Some(Bits { dialect: None, words, pattern: Some(form.mask_and_match(instruction.family)), text });
+        self.bits =
+            Some(MachineCode { dialect: None, words, pattern: Some(form.mask_and_match(instruction.family)), text });
         self.add_text(id);
-        self.add("Fields", [Block::Table(fields.iter().filter_map(|field| field_row(field, &pieces)).collect())]);
+        self.add(Topic::Fields, [Block::Table(fields.iter().filter_map(|field| field_row(field, &pieces)).collect())]);
     }
 
     /// The opcode's bits on each family.
@@ -128,13 +127,8 @@ impl Page {
         let row = |(opcodes, on): (String, TargetSet)| {
             Block::Paragraph(vec![Span::new(opcodes, Role::Code), Span::plain(format!("  on {on}"))])
         };
-        self.add("Known opcode bits", rows.into_iter().map(row).chain([Block::Paragraph(plain(basis))]));
+        self.add(Topic::OpcodeBits, rows.into_iter().map(row).chain([Block::Paragraph(plain(basis))]));
     }
-}
-
-/// As listings print them: 64-bit values, the low half first.
-pub(super) fn halves(words: &[u32]) -> String {
-    words.chunks_exact(2).map(|pair| format!("0x{:08x}{:08x}", pair[1], pair[0])).collect::<Vec<_>>().join(" ")
 }
 
 fn evidence(form: &Form, targets: TargetSet) -> String {

@@ -5,7 +5,7 @@ use super::prompt::Prompt;
 use crate::amd::{Dialect, Encoded, Invalid, Words};
 use crate::bits::FieldValue;
 use crate::input::Item;
-use crate::page::{Bits, Context, Page};
+use crate::page::{Context, MachineCode, Page};
 use crate::settings::{Action, Key};
 
 pub struct Editor {
@@ -29,7 +29,7 @@ pub struct Typing {
 
 impl Editor {
     /// Starts on the first operand. `None` unless the bits are AMD's.
-    pub fn new(bits: &Bits) -> Option<Self> {
+    pub fn new(bits: &MachineCode) -> Option<Self> {
         let mut editor = Self { dialect: bits.dialect?, words: Words::at(&bits.words), bit: 31, typing: None };
         let first = editor.fields().into_iter().filter(|field| field.piece.is_some()).min_by_key(|field| field.piece);
         editor.bit = first.map_or(31, |field| field.low);

@@ -1,6 +1,6 @@
 //! The help, as a page made from the table of keys.
 
-use crate::page::{Block, Page, Role, Section, Span};
+use crate::page::{Block, Page, Role, Section, Span, Topic};
 use crate::settings::{BINDINGS, Keymap, Mode};
 
 const QUERIES: [(&str, &str); 11] = [
@@ -20,10 +20,7 @@ const QUERIES: [(&str, &str); 11] = [
 pub fn page(keymap: &Keymap, first: Mode) -> Page {
     let row =
         |key: String, description: &'static str| vec![vec![Span::new(key, Role::Code)], vec![Span::plain(description)]];
-    let section = |heading: &'static str, rows| Section {
-        heading: vec![Span::new(heading, Role::Heading)],
-        blocks: vec![Block::Table(rows)],
-    };
+    let section = |topic, caption, rows| Section { topic, caption, blocks: vec![Block::Table(rows)] };
     let keys = |(mode, heading)| {
         let rows = BINDINGS.iter().filter(|binding| binding.mode == mode).map(|binding| {
             row(
@@ -31,7 +28,7 @@ pub fn page(keymap: &Keymap, first: Mode) -> Page {
                 binding.description,
             )
         });
-        section(heading, rows.collect())
+        section(Topic::Keys, vec![Span::new(heading, Role::Heading)], rows.collect())
     };
     let mut modes = [
         (Mode::List, "In the list"),
@@ -45,11 +42,12 @@ pub fn page(keymap: &Keymap, first: Mode) -> Page {
     let mut sections: Vec<_> = modes.map(keys).into();
     sections.insert(
         usize::from(first != Mode::List),
-        section("What to type", QUERIES.map(|(query, meaning)| row(query.into(), meaning)).into()),
+        section(Topic::Queries, Vec::new(), QUERIES.map(|(query, meaning)| row(query.into(), meaning)).into()),
     );
     let legend = "Fixed bits stand on a double line, unused ones are dots, and an operand has the colour of its field.";
     sections.push(Section {
-        heading: vec![Span::new("Diagrams", Role::Heading)],
+        topic: Topic::Diagrams,
+        caption: Vec::new(),
         blocks: vec![Block::Paragraph(vec![Span::plain(legend)])],
     });
     Page { title: "Help".into(), sections, ..Page::default() }

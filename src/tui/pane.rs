@@ -1,13 +1,13 @@
 //! A page on screen: its lines at the present width, how far it is scrolled, and which link is chosen.
 
 use crate::db::EntryId;
-use crate::page::{Line, Page, Target};
+use crate::page::{Anchor, Page, PageLine};
 use unicode_width::UnicodeWidthStr;
 
 #[derive(Default)]
 pub struct Pane {
     pub page: Page,
-    pub lines: Vec<Line>,
+    pub lines: Vec<PageLine>,
     pub top: usize,
     /// The line and the column at which the chosen link starts.
     pub link: Option<(usize, usize)>,
@@ -64,11 +64,11 @@ impl Pane {
     }
 
     /// Every span that stands for something: its line, its columns and its target.
-    fn targets(&self) -> impl DoubleEndedIterator<Item = (usize, std::ops::Range<usize>, Target)> {
+    fn targets(&self) -> impl DoubleEndedIterator<Item = (usize, std::ops::Range<usize>, Anchor)> {
         self.lines.iter().enumerate().flat_map(|(index, line)| {
             let placed = line.spans.iter().scan(0, |column, span| {
                 let start = std::mem::replace(column, *column + span.text.width());
-                Some(span.target.map(|target| (index, start..*column, target)))
+                Some(span.anchor.map(|target| (index, start..*column, target)))
             });
             placed.flatten().collect::<Vec<_>>()
         })
@@ -76,17 +76,17 @@ impl Pane {
 
     fn links(&self) -> impl DoubleEndedIterator<Item = (usize, usize)> {
         self.targets()
-            .filter(|(.., target)| matches!(target, Target::Entry(_)))
+            .filter(|(.., target)| matches!(target, Anchor::Entry(_)))
             .map(|(line, columns, _)| (line, columns.start))
     }
 
-    pub fn target_at(&self, line: usize, column: usize) -> Option<Target> {
+    pub fn target_at(&self, line: usize, column: usize) -> Option<Anchor> {
         self.targets().find(|(at, columns, _)| *at == line && columns.contains(&column)).map(|(.., target)| target)
     }
 
     pub fn chosen_entry(&self) -> Option<EntryId> {
         match self.link.and_then(|(line, column)| self.target_at(line, column))? {
-            Target::Entry(entry) => Some(entry),
+            Anchor::Entry(entry) => Some(entry),
             _ => None,
         }
     }
@@ -125,7 +125,7 @@ impl Pane {
 
     /// Scrolls so that a bit of the diagram and its label are on screen.
     pub fn reveal_bit(&mut self, bit: u8) {
-        let line = self.targets().find(|(.., target)| *target == Target::Bit(bit)).map(|(line, ..)| line);
+        let line = self.targets().find(|(.., target)| *target == Anchor::Bit(bit)).map(|(line, ..)| line);
         if let Some(line) = line {
             self.top = 0;
             self.reveal((line + 3).min(self.lines.len() - 1));

@@ -2,7 +2,7 @@
 
 use super::tabs::within;
 use super::{App, Effect, Focus, Overlay};
-use crate::page::Target;
+use crate::page::Anchor;
 use crate::tui::view::Tab;
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
@@ -65,9 +65,9 @@ impl App {
             self.move_in_list(row as isize - cursor.selected as isize);
         } else if page.contains(place) {
             match self.pane.target_at(self.pane.top + usize::from(place.y - page.y), usize::from(place.x - page.x)) {
-                Some(Target::Entry(entry)) => self.follow(entry),
-                Some(Target::Encoding(index)) => self.show_encoding(index),
-                Some(Target::Bit(bit) | Target::Field(bit)) => self.edit(Some(bit)),
+                Some(Anchor::Entry(entry)) => self.follow(entry),
+                Some(Anchor::Encoding(index)) => self.show_encoding(index),
+                Some(Anchor::Bit(bit) | Anchor::Field(bit)) => self.edit(Some(bit)),
                 None => {}
             }
         }

@@ -4,7 +4,7 @@ use super::{Canvas, after, row};
 use crate::input::Parts;
 use crate::listing::{Change, Evidence, Listing, Register, Statement};
 use crate::nvidia::sass::Control;
-use crate::page::{Language, Line, Role, Span};
+use crate::page::{Language, PageLine, Role, Span};
 use crate::tui::viewer::{Question, Viewer};
 use ratatui::layout::{Margin, Position, Rect};
 use ratatui::style::{Modifier, Style};
@@ -95,7 +95,7 @@ impl Viewer {
             }
 
             let text = shown(listing, number, &written, &statements);
-            let line = || Line { spans: vec![Span::plain(text.clone())], language: Some(Language::Assembly) };
+            let line = || PageLine { spans: vec![Span::plain(text.clone())], language: Some(Language::Assembly) };
             match &finding {
                 Some(finding) => {
                     let after_code = canvas.write(rest, text.split(" //").next().unwrap_or_default(), Role::Warning);

@@ -1,7 +1,7 @@
 //! A page in its frame.
 
 use super::{Canvas, row};
-use crate::page::{Role, Target};
+use crate::page::{Anchor, Role};
 use crate::settings::Bookmark;
 use crate::tui::App;
 use crate::tui::app::Focus;
@@ -22,11 +22,11 @@ impl App {
             cursor = Some((editor.bit, editor.field()));
         }
         canvas.pane(self.regions.page, &self.pane, self.highlights, |target| match (&cursor, target) {
-            (Some((bit, _)), Target::Bit(at)) if at == *bit => Modifier::REVERSED,
-            (Some((_, field)), Target::Bit(at)) if (field.low..=field.high()).contains(&at) => {
+            (Some((bit, _)), Anchor::Bit(at)) if at == *bit => Modifier::REVERSED,
+            (Some((_, field)), Anchor::Bit(at)) if (field.low..=field.high()).contains(&at) => {
                 Modifier::UNDERLINED | Modifier::BOLD
             }
-            (Some((_, field)), Target::Field(low)) if low == field.low => Modifier::REVERSED,
+            (Some((_, field)), Anchor::Field(low)) if low == field.low => Modifier::REVERSED,
             _ => Modifier::empty(),
         });
     }
@@ -50,12 +50,12 @@ impl Canvas<'_> {
     }
 
     /// `emphasis` marks the spans that stand for something.
-    pub(super) fn pane(&mut self, area: Rect, pane: &Pane, highlights: bool, emphasis: impl Fn(Target) -> Modifier) {
+    pub(super) fn pane(&mut self, area: Rect, pane: &Pane, highlights: bool, emphasis: impl Fn(Anchor) -> Modifier) {
         for (index, line) in pane.lines.iter().enumerate().skip(pane.top).take(area.height.into()) {
             let spans = if highlights { line.highlighted() } else { line.spans.as_slice().into() };
             spans.iter().fold(row(area, index - pane.top), |rest, span| {
                 let after = self.write(rest, &span.text, span.role);
-                if let Some(target) = span.target {
+                if let Some(target) = span.anchor {
                     let is_chosen = pane.link == Some((index, usize::from(rest.x.saturating_sub(area.x))));
                     let modifier = if is_chosen { Modifier::REVERSED } else { emphasis(target) };
                     self.buffer.set_style(

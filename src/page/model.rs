@@ -1,0 +1,120 @@
+//! A page, its sections and their blocks.
+
+use super::grid::ElementGrid;
+use super::{Language, Role, Span, Spans, TableRow, Topic};
+use crate::amd::{Dialect, Options};
+use crate::bits::FieldValue;
+use crate::db::Scope;
+use std::cell::LazyCell;
+
+/// What the reader has chosen, which every page follows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Context {
+    pub scope: Scope,
+    pub options: Options,
+}
+
+#[derive(Default)]
+pub struct Page {
+    pub title: String,
+    /// Which targets the page describes.
+    pub subtitle: String,
+    /// They are in the order of their topics.
+    pub sections: Vec<Section>,
+    /// Those that follow. They are made when first needed, for most pages are only glanced at.
+    pub closing: Option<Deferred<Vec<Section>>>,
+    /// The machine code is kept for copying and editing.
+    pub bits: Option<MachineCode>,
+    pub syntax: String,
+    pub manual: String,
+}
+
+pub type Deferred<T> = LazyCell<T, Box<dyn FnOnce() -> T>>;
+
+pub struct Section {
+    pub topic: Topic,
+    /// What follows the topic's heading on its line, such as the tabs of the encodings.
+    pub caption: Spans,
+    pub blocks: Vec<Block>,
+}
+
+pub enum Block {
+    Paragraph(Spans),
+    Code(Language, String),
+    /// A line that is never reflowed, with a mark under some of its bytes.
+    Marked(String, std::ops::Range<usize>),
+    /// The last column wraps.
+    Table(Vec<TableRow>),
+    /// Laid out already, and no wider than a diagram.
+    Lines(Vec<Spans>),
+    /// Cells of equal width, in as many columns as fit.
+    Grid(Vec<Spans>),
+    Diagram(Vec<FieldValue>),
+    Elements(ElementGrid),
+}
+
+/// The machine code that a page shows.
+pub struct MachineCode {
+    /// `None` for SASS.
+    pub dialect: Option<Dialect>,
+    pub words: Vec<u32>,
+    /// The mask and the match of its encoding.
+    pub pattern: Option<[String; 2]>,
+    pub text: Option<String>,
+}
+
+impl Section {
+    /// It is empty if the section has no line of its own for a heading.
+    pub(super) fn heading(&self) -> Spans {
+        let name = self.topic.heading().map(|name| Span::new(name, Role::Heading));
+        name.into_iter().chain(self.caption.iter().cloned()).collect()
+    }
+}
+
+impl Block {
+    fn is_empty(&self) -> bool {
+        match self {
+            Self::Paragraph(spans) => spans.iter().all(|span| span.text.is_empty()),
+            Self::Code(_, text) => text.is_empty(),
+            Self::Table(rows) => rows.is_empty(),
+            Self::Grid(cells) | Self::Lines(cells) => cells.is_empty(),
+            Self::Marked(..) | Self::Diagram(_) | Self::Elements(_) => false,
+        }
+    }
+}
+
+impl Page {
+    pub(super) fn all_sections(&self) -> impl Iterator<Item = &Section> {
+        self.sections.iter().chain(self.closing.iter().flat_map(|closing| closing.iter()))
+    }
+
+    /// Adds a section in its topic's place, after others of the same topic, unless it would be empty.
+    pub(super) fn add(&mut self, topic: Topic, blocks: impl IntoIterator<Item = Block>) {
+        self.add_captioned(topic, Vec::new(), blocks);
+    }
+
+    pub(super) fn add_captioned(&mut self, topic: Topic, caption: Spans, blocks: impl IntoIterator<Item = Block>) {
+        let blocks: Vec<_> = blocks.into_iter().filter(|block| !block.is_empty()).collect();
+        if !blocks.is_empty() {
+            let place = self.sections.partition_point(|section| section.topic <= topic);
+            self.sections.insert(place, Section { topic, caption, blocks });
+        }
+    }
+
+    pub(super) fn remove(&mut self, topic: Topic) {
+        self.sections.retain(|section| section.topic != topic);
+    }
+
+    /// Puts a remark at the head of the page, above any others.
+    pub fn prepend(&mut self, remark: String, role: Role) {
+        let blocks = vec![Block::Paragraph(vec![Span::new(remark, role)])];
+        self.sections.insert(0, Section { topic: Topic::Remark, caption: Vec::new(), blocks });
+    }
+
+    /// Drops the reference that follows the bits of pasted code; and unless `alone`, all but the bits.
+    pub fn shorten(&mut self, alone: bool) {
+        let keeps = if alone { Topic::explains_a_line } else { Topic::is_essential };
+        self.closing = None;
+        self.sections.retain(|section| keeps(section.topic));
+    }
+}

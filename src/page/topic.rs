@@ -1,0 +1,146 @@
+//! What a section is about, which gives its heading and its place in a page.
+
+/// A page has its sections in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Topic {
+    /// Something that holds for this page alone, such as how it was found.
+    Remark,
+    /// The line of code that the page is about, and what is wrong with it.
+    Line,
+    /// Where a line that is refused here is taken.
+    Accepted,
+    Summary,
+    Declaration,
+    Encoding,
+    /// Words that are no instruction.
+    Bits,
+    Layout,
+    Pieces,
+    TruthTable,
+    LineNeeds,
+    LineComesFrom,
+    LineCompilesTo,
+    SameLine,
+    SameBits,
+    /// A PTX instruction's syntax, which takes the place of an encoding.
+    Grammar,
+    Operation,
+    Description,
+    Operands,
+    Syntax,
+    Fields,
+    Examples,
+    Values,
+    Opcodes,
+    OpcodeBits,
+    Modifiers,
+    Needs,
+    CompilesTo,
+    ComesFrom,
+    SimilarNames,
+    Matrices,
+    Builtins,
+    Cost,
+    Availability,
+    Elsewhere,
+    Aliases,
+    SeeAlso,
+    Manual,
+    WaitCounters,
+    AluDelay,
+    DependencyCounters,
+    HardwareRegister,
+    Message,
+    Swizzle,
+    Porting,
+    ByUnit,
+    ByMnemonic,
+    Lanes,
+    Registers,
+    /// The keys of one place, which the section's own caption names.
+    Keys,
+    Queries,
+    Diagrams,
+    /// Who gives the page's facts.
+    Credit,
+}
+
+impl Topic {
+    pub fn heading(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Remark | Self::Line | Self::Summary | Self::Declaration | Self::Keys | Self::Credit => return None,
+            Self::Accepted | Self::SameLine => "This line on every target",
+            Self::Encoding => "Encoding",
+            Self::Bits => "Bits",
+            Self::Layout => "Layout",
+            Self::Pieces => "Piece by piece",
+            Self::TruthTable => "Truth table",
+            Self::LineNeeds => "This line needs",
+            Self::LineComesFrom => "This form comes from",
+            Self::LineCompilesTo => "This form compiles to",
+            Self::SameBits => "These bits on every target",
+            Self::Grammar | Self::Syntax => "Syntax",
+            Self::Operation => "Operation",
+            Self::Description => "Description",
+            Self::Operands => "Operands",
+            Self::Fields => "Fields",
+            Self::Examples => "Examples",
+            Self::Values => "Values",
+            Self::Opcodes => "Opcodes",
+            Self::OpcodeBits => "Known opcode bits",
+            Self::Modifiers => "Modifiers",
+            Self::Needs => "Needs, according to ptxas",
+            Self::CompilesTo => "Compiles to",
+            Self::ComesFrom => "Comes from",
+            Self::SimilarNames => "Similar names here",
+            Self::Matrices => "Matrices",
+            Self::Builtins => "Builtins",
+            Self::Cost => "Cost",
+            Self::Availability => "Availability",
+            Self::Elsewhere => "Elsewhere",
+            Self::Aliases => "Aliases",
+            Self::SeeAlso => "See also",
+            Self::Manual => "Manual",
+            Self::WaitCounters => "Wait counters",
+            Self::AluDelay => "ALU delay",
+            Self::DependencyCounters => "Dependency counters",
+            Self::HardwareRegister => "Hardware register",
+            Self::Message => "Message",
+            Self::Swizzle => "Swizzle",
+            Self::Porting => "Porting",
+            Self::ByUnit => "By unit",
+            Self::ByMnemonic => "By mnemonic",
+            Self::Lanes => "Lane",
+            Self::Registers => "Register",
+            Self::Queries => "What to type",
+            Self::Diagrams => "Diagrams",
+        })
+    }
+
+    /// Whether it belongs to the shortest account of an instruction, as when several are explained at once.
+    pub(super) fn is_essential(self) -> bool {
+        matches!(self, Self::Remark | Self::Line | Self::Summary | Self::Encoding | Self::Bits | Self::Pieces)
+    }
+
+    /// Whether it helps to understand one given line, as opposed to writing others.
+    pub(super) fn explains_a_line(self) -> bool {
+        let is_about_the_line = matches!(
+            self,
+            Self::Accepted
+                | Self::TruthTable
+                | Self::LineNeeds
+                | Self::LineComesFrom
+                | Self::LineCompilesTo
+                | Self::SameLine
+                | Self::SameBits
+        );
+        self.is_essential()
+            || is_about_the_line
+            || matches!(self, Self::Operation | Self::Description | Self::Operands | Self::Fields)
+    }
+
+    /// Paragraphs of prose stand apart; short notes do not.
+    pub(super) fn is_prose(self) -> bool {
+        self == Self::Description
+    }
+}
