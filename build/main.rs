@@ -1,6 +1,7 @@
 //! Validates `data/` and packs it, with the grammars of `assets/syntaxes/`, for the program to embed.
 
 mod amd;
+mod behaviour;
 mod builtins;
 mod entries;
 mod lines;
@@ -38,6 +39,8 @@ fn database(data: &Path) -> Result<NewDatabase> {
     let targets = Targets::read(data)?;
     let amd = amd::read(data, &targets)?;
     let mut drafts = entries::read(data, &targets, &amd)?;
+    behaviour::add(&mut drafts, data, &targets)?;
+    let machines = behaviour::machines(data, &targets, &amd)?;
     let instructions = entries::Instructions(&drafts);
     let builtins = builtins::read(data, &targets, &instructions)?;
     let costs = builtins::costs(data, &targets, &instructions)?;
@@ -74,6 +77,7 @@ fn database(data: &Path) -> Result<NewDatabase> {
         sass,
         sass_samples,
         lines,
+        machines,
         builtins,
         costs,
         products,

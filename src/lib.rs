@@ -6,6 +6,7 @@ pub mod cli;
 pub mod compare;
 pub mod db;
 pub mod input;
+pub mod instruction;
 pub mod listing;
 pub mod nvidia;
 pub mod page;

@@ -4,8 +4,9 @@ use std::fs;
 use std::path::Path;
 
 /// From the lowest. Modules on one layer do not use each other either.
-const LAYERS: [&[&str]; 7] = [
+const LAYERS: &[&[&str]] = &[
     &["db", "bits"],
+    &["instruction"],
     &["amd", "nvidia"],
     &["search", "compare", "input"],
     &["listing"],

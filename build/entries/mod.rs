@@ -150,6 +150,7 @@ impl Draft {
             advice: Vec::new(),
             related: Vec::new(),
             disputes: Vec::new(),
+            behaviour: Default::default(),
             facts: NewFacts::None,
         };
         Self { entry, text }

@@ -1,5 +1,6 @@
 //! The embedded database, read in place: nothing is parsed at start-up.
 
+mod behaviour;
 mod builtins;
 mod lookup;
 mod matrix;
@@ -10,6 +11,7 @@ mod scope;
 pub use builtins::Mention;
 pub use matrix::{Element, Place};
 pub use schema::amd::{Amd, Encoding, Field, Form, Half, Layout, PREFIX_BITS, Signature, Spelling, Symbol};
+pub use schema::behaviour::{Flow, MsbSource, RegisterFile, Resource};
 pub use schema::builtins::{Builtin, Code, Cost, Outcome};
 pub use schema::matrix::{Fragment, Matrix, Product};
 pub use schema::{Advice, Name, Part, TargetId, TargetSet, Text, words};

@@ -4,6 +4,7 @@
 //! both sides have one name.
 
 pub mod amd;
+pub mod behaviour;
 pub mod builtins;
 pub mod lines;
 pub mod matrix;
@@ -37,6 +38,7 @@ pub struct NewDatabase {
     pub sass: Vec<sass::NewFamily>,
     pub sass_samples: Vec<sass::NewSamples>,
     pub lines: lines::NewLines,
+    pub machines: behaviour::NewMachines,
     /// Sorted by name.
     pub builtins: Vec<builtins::NewBuiltin>,
     /// Sorted by entry, as the products are.
@@ -164,6 +166,8 @@ pub struct NewEntry {
     /// Where sources disagree.
     #[rkyv(with = Once)]
     pub disputes: Vec<(TargetSet, String)>,
+    #[rkyv(with = Once)]
+    pub behaviour: behaviour::NewBehaviour,
     pub facts: NewFacts,
 }
 

@@ -1,0 +1,71 @@
+//! Reads the tables of flow, units, register files and limits.
+
+use crate::entries::Draft;
+use crate::schema::amd::NewAmd;
+use crate::schema::behaviour::{NewLimit, NewMachines, NewMsbPair, NewRegisterFile};
+use crate::schema::{Isa, Kind, NewEntry, NewFacts, TargetSet};
+use crate::source::targets::Targets;
+use crate::source::{matches, read_rows};
+use anyhow::{Result, bail, ensure};
+use std::collections::BTreeSet;
+use std::path::Path;
+
+/// Gives each instruction its behaviour.
+pub fn add(drafts: &mut [Draft], data: &Path, targets: &Targets) -> Result<()> {
+    let mut entries: Vec<_> =
+        drafts.iter_mut().map(|draft| &mut draft.entry).filter(|entry| entry.kind == Kind::Instruction).collect();
+    read_rows(&data.join("authored/behaviour.tsv"), |[set, patterns, on, property]| {
+        let (isa, on): (Isa, TargetSet) = (set.parse()?, targets.parse_or_all(on)?.into());
+        for pattern in patterns.split(' ') {
+            let (pattern, modifier) = pattern.split_once('/').unwrap_or((pattern, ""));
+            let mut fitting = entries.iter_mut().filter(|entry| entry.isa == isa && fits(pattern, entry)).peekable();
+            ensure!(fitting.peek().is_some(), "{pattern} is no instruction");
+            fitting.try_for_each(|entry| apply(property, modifier, on, entry))?;
+        }
+        Ok(())
+    })?;
+    for entry in entries {
+        match &entry.facts {
+            NewFacts::Sass { category } => entry.behaviour.unit.clone_from(category),
+            NewFacts::Ptx(ptx) => entry.behaviour.unit.clone_from(&ptx.category),
+            _ => ensure!(!entry.behaviour.unit.is_empty(), "behaviour.tsv gives {} no unit", entry.name),
+        }
+    }
+    Ok(())
+}
+
+fn fits(pattern: &str, entry: &NewEntry) -> bool {
+    match (pattern.strip_prefix("format:"), &entry.facts) {
+        (Some(pattern), NewFacts::Amd { formats, .. }) => formats.iter().any(|(_, format)| matches(pattern, format)),
+        _ => matches(pattern, &entry.name),
+    }
+}
+
+fn apply(property: &str, modifier: &str, on: TargetSet, entry: &mut NewEntry) -> Result<()> {
+    let behaviour = &mut entry.behaviour;
+    match property.split_once('=').unwrap_or((property, "")) {
+        ("flow", flow) => behaviour.flows.push((modifier.into(), flow.parse()?)),
+        ("results", kinds) => behaviour.results.push((modifier.into(), kinds.trim_matches('-').into())),
+        ("padding", "") => behaviour.is_padding = true,
+        ("vgpr_msb", source) => behaviour.vgpr_msb.push((on, source.parse()?)),
+        ("unit", unit) if behaviour.unit.is_empty() => behaviour.unit = unit.into(),
+        ("unit", _) => {}
+        _ => bail!("unknown property `{property}`"),
+    }
+    Ok(())
+}
+
+pub fn machines(data: &Path, targets: &Targets, amd: &NewAmd) -> Result<NewMachines> {
+    let limits = read_rows(&data.join("authored/amd/limits.tsv"), |[resource, on, most]| {
+        Ok(NewLimit { resource: resource.parse()?, targets: targets.parse(on)?.into(), most: most.parse()? })
+    })?;
+    let formats: BTreeSet<_> = amd.layouts.iter().map(|layout| &layout.format).collect();
+    let msb_pairs = read_rows(&data.join("authored/amd/vgpr-msb.tsv"), |[pattern, operand, pair]| {
+        let formats = formats.iter().filter(|format| matches(pattern, format)).map(|format| format.to_string());
+        Ok(NewMsbPair { formats: formats.collect(), operand: operand.into(), pair: pair.parse()? })
+    })?;
+    let register_files = read_rows(&data.join("authored/sass/register-files.tsv"), |[prefix, null, description]| {
+        Ok(NewRegisterFile { prefix: prefix.into(), null: null.into(), description: description.into() })
+    })?;
+    Ok(NewMachines { limits, msb_pairs, register_files })
+}

@@ -1,0 +1,61 @@
+//! Looks up what an instruction does to the flow of a program, and what a target allows.
+
+use super::{EntryId, Flow, MsbSource, Resource, TargetId, db};
+
+impl EntryId {
+    /// The flow of a line that has these modifiers.
+    pub fn flow(self, modifiers: &[&str]) -> Flow {
+        let mut flows = self.get().behaviour.flows.iter();
+        flows.find(|flow| applies(&flow.0, modifiers)).map_or(Flow::Next, |flow| flow.1)
+    }
+
+    /// The kinds of the leading operands that a line with these modifiers writes, if that is known.
+    pub fn results(self, modifiers: &[&str]) -> Option<&'static str> {
+        let mut results = self.get().behaviour.results.iter();
+        results.find(|results| applies(&results.0, modifiers)).map(|results| results.1.as_str())
+    }
+
+    pub fn msb_source(self, target: TargetId) -> Option<MsbSource> {
+        self.get().behaviour.vgpr_msb.iter().find(|source| source.0.contains(target)).map(|source| source.1)
+    }
+}
+
+fn applies(wanted: &str, modifiers: &[&str]) -> bool {
+    wanted.is_empty() || modifiers.contains(&wanted)
+}
+
+impl Flow {
+    /// Whether one of the instruction's operands is a place in the code.
+    pub fn has_destination(self) -> bool {
+        matches!(self, Self::Mark | Self::Jump | Self::Branch | Self::Call)
+    }
+
+    /// Whether the next instruction can run after this one.
+    pub fn falls_through(self) -> bool {
+        !matches!(self, Self::Jump | Self::Indirect | Self::End)
+    }
+}
+
+impl TargetId {
+    /// The most of a resource that a kernel can have, if that is known.
+    pub fn limit(self, resource: Resource) -> Option<u64> {
+        let mut limits = db().machines.limits.iter();
+        let limit = limits.find(|limit| limit.resource == resource && limit.targets.contains(self))?;
+        Some(limit.most.to_native().into())
+    }
+}
+
+impl Resource {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Vgprs => "VGPRs",
+            Self::Agprs => "AGPRs",
+            Self::Sgprs => "SGPRs",
+            Self::Registers => "Registers",
+            Self::LdsBytes => "LDS bytes",
+            Self::ScratchBytes => "Scratch bytes",
+            Self::Occupancy => "Waves a SIMD",
+            Self::CodeBytes => "Code bytes",
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! What the reader of a program must know about instructions and targets: flow, units, register files and limits.
+
+use super::TargetSet;
+use rkyv::{Archive, Portable, Serialize};
+use strum::EnumString;
+
+#[derive(Archive, Serialize, Clone, Default, PartialEq, Eq, Hash)]
+#[rkyv(archived = Behaviour)]
+pub struct NewBehaviour {
+    /// What runs the instruction, such as `Vector ALU`.
+    pub unit: String,
+    /// Each flow with the modifier that a line must have for it, or an empty one. The first that fits counts.
+    pub flows: Vec<(String, Flow)>,
+    /// The kinds of the leading operands that an NVIDIA instruction writes, chosen by a modifier as the flows are.
+    pub results: Vec<(String, String)>,
+    pub is_padding: bool,
+    pub vgpr_msb: Vec<(TargetSet, MsbSource)>,
+}
+
+/// Where a wave goes on after an instruction.
+#[derive(Archive, Serialize, Portable, Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString)]
+#[rkyv(as = Self)]
+#[strum(serialize_all = "snake_case")]
+#[repr(u8)]
+pub enum Flow {
+    Next,
+    /// It goes on with the next instruction, and names a place that a later one goes to.
+    Mark,
+    Jump,
+    Branch,
+    Call,
+    /// It goes to an address that the line does not show, as a return does.
+    Indirect,
+    IndirectBranch,
+    IndirectCall,
+    End,
+}
+
+/// Where an instruction finds the top bits that it gives to VGPR numbers.
+#[derive(Archive, Serialize, Portable, Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString)]
+#[rkyv(as = Self)]
+#[strum(serialize_all = "snake_case")]
+#[repr(u8)]
+pub enum MsbSource {
+    Operand,
+    Mode,
+    ModeUnshifted,
+}
+
+/// The pair of top bits that extends an operand.
+#[derive(Archive, Serialize)]
+#[rkyv(archived = MsbPair)]
+pub struct NewMsbPair {
+    pub formats: Vec<String>,
+    pub operand: String,
+    pub pair: u8,
+}
+
+/// A file of numbered SASS registers.
+#[derive(Archive, Serialize)]
+#[rkyv(archived = RegisterFile)]
+pub struct NewRegisterFile {
+    pub prefix: String,
+    /// The name of the register that reads as zero or true, or empty.
+    pub null: String,
+    pub description: String,
+}
+
+/// Something of which a kernel states how much it uses.
+#[derive(Archive, Serialize, Portable, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString)]
+#[rkyv(as = Self)]
+#[strum(serialize_all = "snake_case")]
+#[repr(u8)]
+pub enum Resource {
+    Vgprs,
+    Agprs,
+    Sgprs,
+    Registers,
+    LdsBytes,
+    ScratchBytes,
+    Occupancy,
+    CodeBytes,
+}
+
+#[derive(Archive, Serialize)]
+#[rkyv(archived = Limit)]
+pub struct NewLimit {
+    pub resource: Resource,
+    pub targets: TargetSet,
+    pub most: u32,
+}
+
+/// In each table, the first row that fits counts.
+#[derive(Archive, Serialize)]
+#[rkyv(archived = Machines)]
+pub struct NewMachines {
+    pub limits: Vec<NewLimit>,
+    pub msb_pairs: Vec<NewMsbPair>,
+    pub register_files: Vec<NewRegisterFile>,
+}
