@@ -2,7 +2,7 @@
 
 mod common;
 
-use isa_tui::amd::{Caveat, Dialect, Options, Wave};
+use isa_tui::amd::{Caveat, Dialect, Options, Unresolved, Wave, evaluate};
 use isa_tui::bits::BitKind;
 use isa_tui::db::{Scope, TargetId, db};
 use isa_tui::page::hex_words;
@@ -56,6 +56,89 @@ fn refusals_mark_the_place_and_name_the_cause() {
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+fn symbols(name: &str) -> Option<i64> {
+    [("acc", 16), ("n", 3), ("N", 2), ("M0", 64)].into_iter().find(|(known, _)| *known == name).map(|(_, value)| value)
+}
+
+#[test]
+fn expressions_have_llvms_precedence() {
+    let cases = [("1+2*3", 7), ("1+2<<3", 17), ("1+3&2", 3), ("n>N", -1), ("-1>>60", 15), ("7%n", 1), ("!n||~0", 1)];
+    for (expression, value) in cases.into_iter().chain([("max(n, 010, 0b11)", 8), ("10-4-3", 3), ("'A'", 65)]) {
+        assert_eq!(evaluate(expression, &symbols), Some(value), "{expression}");
+    }
+    for expression in ["", "x", "1+", "1 2", "(1", "1/0", &"(".repeat(100_000), &"-".repeat(100_000)] {
+        assert_eq!(evaluate(expression, &symbols), None, "{expression}");
+    }
+}
+
+#[test]
+fn symbols_have_their_values() {
+    let cases = [
+        (
+            "v_mfma_f32_32x32x8_f16 a[acc:acc+15], v[N:n], v[0:1], 0",
+            "v_mfma_f32_32x32x8_f16 a[16:31], v[2:3], v[0:1], 0",
+        ),
+        ("ds_read_b32 v0, v1 offset:4*n ; a comment", "ds_read_b32 v0, v1 offset:12"),
+        ("s_waitcnt vmcnt(N-1)", "s_waitcnt vmcnt(1)"),
+        ("s_mov_b32 m0, M0", "s_mov_b32 m0, 64"),
+        ("s_mov_b32 s0, -acc", "s_mov_b32 s0, -16"),
+        ("v_add_f32 v0, -|n|, v1", "v_add_f32_e32 v0, 0x80000003, v1"),
+        ("s_load_dword s0, s[2:3], acc glc", "s_load_dword s0, s[2:3], 0x10 glc"),
+        ("s_getreg_b32 s0, hwreg(N, n, acc)", "s_getreg_b32 s0, hwreg(HW_REG_STATUS, 3, 16)"),
+    ];
+    for (line, text) in cases {
+        let assembled =
+            dialect("gfx942").assemble(line, &symbols).unwrap_or_else(|refusal| panic!("{line}: {refusal}"));
+        assert_eq!((assembled.encoded.text().as_str(), assembled.open.len()), (text, 0));
+    }
+}
+
+#[test]
+fn what_has_no_value_stands_for_whatever_fits() {
+    use Unresolved::{Label, Placeholder, Symbol};
+    let cases: [(_, _, &[_]); 12] = [
+        ("s_cbranch_scc1 .LBB0_1", 1, &[(".LBB0_1", Label)]),
+        ("s_branch 1b", 1, &[("1b", Label)]),
+        ("s_branch loop_%=", 1, &[("loop_%=", Label)]),
+        ("s_add_u32 s0, s0, table@rel32@lo+4", 2, &[("table@rel32@lo+4", Symbol)]),
+        ("v_fma_f32 v0, s0, scale, v1", 2, &[("scale", Symbol)]),
+        ("global_load_dwordx4 v[x+1:x+4], v[y:z], off", 2, &[("v[x+1:x+4]", Symbol), ("v[y:z]", Symbol)]),
+        ("v_mov_b32 v\\to, \\from row_shr:k", 2, &[("v\\to", Symbol), ("\\from", Symbol), ("k", Symbol)]),
+        ("ds_read_b128 %0, %[at] offset:%2", 2, &[("%0", Placeholder), ("%[at]", Placeholder), ("%2", Placeholder)]),
+        ("v_add_f32 $0, -${1}, v2", 2, &[("$0", Placeholder), ("${1}", Placeholder)]),
+        ("s_mov_b64 %0, -%1", 1, &[("%0", Placeholder), ("%1", Placeholder)]),
+        ("s_waitcnt vmcnt(%0)", 1, &[("%0", Placeholder)]),
+        ("v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[2:3], %3", 2, &[("%3", Placeholder)]),
+    ];
+    for (line, dwords, open) in cases {
+        let assembled =
+            dialect("gfx942").assemble(line, &symbols).unwrap_or_else(|refusal| panic!("{line}: {refusal}"));
+        let found: Vec<_> = assembled.open.iter().map(|(place, kind)| (&line[place.clone()], *kind)).collect();
+        assert_eq!((assembled.encoded.words().len(), found.as_slice()), (dwords, open), "{line}");
+        assert!(dialect("gfx942").decode(assembled.encoded.words()).is_ok(), "{line}");
+    }
+    let wrong =
+        ["global_load_dwordx4 v[x:x+2], %1, off", "v_mov_b32 x, v0", "v_mov_b32 %0, %1, %2", "s_mov_b32 v[x], 0"];
+    for line in wrong.into_iter().chain(["global_load_dword %0, %1, off glc", "v_fma_f32 v0, v1, v2, x@abs32@lo"]) {
+        assert!(dialect("gfx942").assemble(line, &symbols).is_err(), "{line}");
+    }
+}
+
+#[test]
+fn each_operand_has_its_place_in_the_line() {
+    let places = |target, line: &'static str| -> Vec<_> {
+        let assembled = dialect(target).assemble(line, &symbols).unwrap();
+        assert_eq!(assembled.places.len(), assembled.encoded.pieces().1.len());
+        assembled.places.into_iter().map(|place| &line[place]).filter(|text| !text.is_empty()).collect()
+    };
+    assert_eq!(
+        places("gfx900", "  v_add_f32 v0,-|v[n]| , 2*N mul:2 clamp"),
+        ["v0", "-|v[n]|", "2*N", "clamp", "mul:2"]
+    );
+    assert_eq!(places("gfx900", "v_cmp_eq_f32 v0, v1"), ["v0", "v1"]);
+    assert_eq!(places("gfx1100", "v_dual_mov_b32 v0, 1 :: v_dual_mov_b32 v1, s2"), ["v0", "1", "v1", "s2"]);
 }
 
 #[test]

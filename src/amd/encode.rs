@@ -1,6 +1,6 @@
 //! One line of assembly to machine code.
 
-use super::syntax::{Cursor, Parser, Problem, Reason};
+use super::syntax::{Cursor, Parser, Problem, Reason, SourceLine, SymbolValues, Unresolved};
 use super::{Dialect, Encoded};
 use crate::db::{Form, Half, Spelling, TargetSet, db};
 use std::fmt;
@@ -20,6 +20,16 @@ impl fmt::Display for Refusal {
     }
 }
 
+/// A line that is valid, for some values of what it leaves open.
+pub struct Assembled {
+    pub encoded: Encoded,
+    /// Where each operand and modifier stands in the line as written, parallel to `encoded.pieces().1`. The place of
+    /// one that is left out is empty.
+    pub places: Vec<Range<usize>>,
+    /// What has no value yet, so that the bits are not the whole truth, with its place in the line.
+    pub open: Vec<(Range<usize>, Unresolved)>,
+}
+
 const SUFFIXES: [&str; 5] = ["_e64_dpp", "_e32", "_e64", "_dpp", "_sdwa"];
 
 /// A line without the comment at its end.
@@ -31,18 +41,34 @@ pub fn statement(line: &str) -> &str {
 }
 
 impl Dialect {
-    /// Takes one instruction, in any case, with or without a comment.
+    /// Takes one instruction, in any case, with or without a comment. Everything in it must have a value.
     pub fn encode(&self, line: &str) -> Result<Encoded, Refusal> {
-        let text = statement(line).to_ascii_lowercase();
-        self.assemble(&text).map_err(|problem| {
+        let Assembled { encoded, open, .. } = self.read(line, &|_| None, None)?;
+        let Some((place, kind)) = open.into_iter().next() else { return Ok(encoded) };
+        let why = match kind {
+            Unresolved::Label => "a branch needs its label's distance, as a count of words",
+            Unresolved::Symbol => "it is no register or number, and no symbol is defined",
+            Unresolved::Placeholder => "the compiler has yet to choose this operand",
+        };
+        Err(Refusal { message: format!("`{}` has no value: {why}", &line[place.clone()]), place })
+    }
+
+    /// Takes one instruction of a program, in which what has no value stands for whatever fits.
+    pub fn assemble(&self, line: &str, symbols: SymbolValues) -> Result<Assembled, Refusal> {
+        self.read(line, symbols, Some(Vec::new()))
+    }
+
+    fn read(&self, line: &str, symbols: SymbolValues, places: Option<Vec<Range<usize>>>) -> Result<Assembled, Refusal> {
+        let text = statement(line);
+        let source = SourceLine::new(text, symbols);
+        self.instruction(Parser::new(self, Cursor::new(&source), places)).map_err(|problem| {
             let place = problem.place.start.min(text.len())..problem.place.end.min(text.len());
             Refusal { message: problem.reason.describe(self, &line[place.clone()]), place }
         })
     }
 
-    fn assemble(&self, text: &str) -> Result<Encoded, Problem> {
-        let mut parser = Parser::new(self, Cursor::new(text));
-        let is_dual = text.contains("::");
+    fn instruction(&self, mut parser: Parser) -> Result<Assembled, Problem> {
+        let is_dual = parser.cursor.rest().contains("::");
         let mut second = None;
         let form = self.first_that_fits(&mut parser, is_dual.then_some(Half::X), None, |parser, form| {
             if parser.cursor.eat("::") {
@@ -52,9 +78,9 @@ impl Dialect {
             }
             parser.cursor.end()
         })?;
-        let caveat = parser.caveat;
         let (words, dwords) = parser.finish();
-        Ok(Encoded { dialect: *self, form, second, caveat, words, dwords, added_suffix: "" })
+        let encoded = Encoded { dialect: *self, form, second, caveat: parser.caveat, words, dwords, added_suffix: "" };
+        Ok(Assembled { encoded, places: parser.places.unwrap_or_default(), open: parser.cursor.open })
     }
 
     /// Parses a mnemonic and its operands as each of its forms in turn, then lets `rest` finish the line.

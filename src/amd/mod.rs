@@ -10,7 +10,7 @@ mod words;
 
 pub use decode::{Caveat, Encoded, Invalid, Rejection};
 pub use dialect::{Dialect, Options, Wave};
-pub use encode::{Refusal, statement};
+pub use encode::{Assembled, Refusal, statement};
 pub use fields::PrintedOperand;
-pub use syntax::{accepts, is_modifier, is_required};
+pub use syntax::{SymbolValues, Unresolved, accepts, evaluate, is_modifier, is_required};
 pub use words::Words;

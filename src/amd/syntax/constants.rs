@@ -1,10 +1,10 @@
 //! Inline constants and literals.
 
-use super::cursor::{Numeral, Parsed};
+use super::cursor::Parsed;
 use super::printer::{Fault, Printed};
-use super::{Parser, Printer, Reason};
+use super::{Numeral, Parser, Printer, Reason};
 use crate::amd::{Caveat, Dialect};
-use crate::db::operand::{Constant, Register, Table};
+use crate::db::operand::{Constant, Operand, Register, Table};
 use half::{bf16, f16};
 
 pub const ZERO: u32 = 128;
@@ -163,17 +163,22 @@ pub struct Written {
     forced: Option<u8>,
 }
 
+impl Written {
+    pub const OPEN: Self = Self { numeral: Numeral::Open(0), forced: None };
+}
+
 impl Parser<'_> {
     pub(super) fn starts_constant(&self) -> bool {
         self.cursor.starts_numeral() || matches!(self.cursor.peek_word(), "lit" | "lit64")
     }
 
-    pub(super) fn written_constant(&mut self) -> Parsed<Written> {
+    pub(super) fn written_constant(&mut self, between_bars: bool) -> Parsed<Written> {
         let forced = [("lit64", 2), ("lit", 1)]
             .into_iter()
             .find(|(name, _)| self.cursor.eat_call(name))
             .map(|(_, dwords)| dwords);
-        let numeral = self.cursor.numeral()?;
+        let numeral =
+            if between_bars && forced.is_none() { self.cursor.primary_numeral()? } else { self.cursor.numeral()? };
         if forced.is_some() {
             self.cursor.expect(")")?;
         }
@@ -181,7 +186,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn constant_bits(&mut self, constant: Constant) -> Parsed<u64> {
-        let written = self.written_constant()?;
+        let written = self.written_constant(false)?;
         self.bits_of(written, constant)
     }
 
@@ -194,6 +199,7 @@ impl Parser<'_> {
             Numeral::Integer(value) if width == 64 || (-1 << (width - 1)..1 << width).contains(&value) => {
                 Ok(value as u64)
             }
+            Numeral::Open(_) => Ok(0),
             Numeral::Integer(_) => Err(self.fail(Reason::Range(-1 << (width - 1)..=(1 << width) - 1))),
         }
     }
@@ -207,6 +213,9 @@ impl Parser<'_> {
         mut bits: u64,
     ) -> Parsed<Option<u32>> {
         let (accepts, constant) = (register.accepts, register.constant);
+        if matches!(written.numeral, Numeral::Open(_)) {
+            return self.open_constant(register, written);
+        }
         let is_integer = matches!(written.numeral, Numeral::Integer(_));
         let fits_32 = is_integer && (i64::from(i32::MIN)..=u32::MAX.into()).contains(&(bits as i64));
         let inline =
@@ -248,9 +257,32 @@ impl Parser<'_> {
         Ok(Some(if literal.1 == 2 { LITERAL64 } else { LITERAL }))
     }
 
-    pub(super) fn mandatory_literal(&mut self, constant: Constant) -> Parsed {
-        let written = self.written_constant()?;
+    /// LLVM keeps a literal for a symbol. One that may yet be defined as an inline constant competes with no other
+    /// operand for the literal or the constant bus; a relocation does.
+    fn open_constant(&mut self, register: &Register, written: Written) -> Parsed<Option<u32>> {
+        let accepts = register.accepts;
+        let may_be_inline =
+            accepts.inline && written.forced.is_none() && !self.cursor.text_since(self.start).contains('@');
+        if !accepts.literal {
+            return Ok(may_be_inline.then_some(ZERO));
+        }
+        let dwords = if accepts.literal64 && register.constant.width() == 64 { 2 } else { 1 };
+        self.open_literal = self.open_literal.max(dwords);
+        if !may_be_inline {
+            self.take_literal((0, dwords))?;
+        }
+        Ok(Some(if dwords == 2 { LITERAL64 } else { LITERAL }))
+    }
+
+    pub(super) fn mandatory_literal(&mut self, operand: &'static Operand, constant: Constant) -> Parsed {
+        if !self.starts_constant() && !self.starts_value() {
+            return Err(self.fail(Reason::Expected(operand)));
+        }
+        let written = self.written_constant(false)?;
         let bits = self.bits_of(written, constant)?;
+        if matches!(written.numeral, Numeral::Open(_)) {
+            return Ok(());
+        }
         let is_high_half = matches!(written.numeral, Numeral::Integer(value) if value >> 32 == 0 || value >> 31 == -1)
             && written.forced != Some(2);
         self.take_literal(match constant {

@@ -1,34 +1,72 @@
-//! Reads the tokens of a lower-case line of assembly.
+//! Reads the tokens of a line of assembly.
 
-use super::{Problem, Reason};
+use super::{Numeral, Problem, Reason, SymbolValues, Unresolved};
 use std::ops::{Range, RangeInclusive};
 
 pub type Parsed<T = ()> = Result<T, Problem>;
 
-/// Always rests on a token or at the end.
+/// A line, with what its symbols stand for.
+pub struct SourceLine<'a> {
+    written: &'a str,
+    lower_case: String,
+    symbols: SymbolValues<'a>,
+}
+
+impl<'a> SourceLine<'a> {
+    pub fn new(written: &'a str, symbols: SymbolValues<'a>) -> Self {
+        Self { written, lower_case: written.to_ascii_lowercase(), symbols }
+    }
+}
+
+/// Reads the line in lower case, and always rests on a token or at the end.
 #[derive(Clone)]
 pub struct Cursor<'a> {
+    line: &'a SourceLine<'a>,
     text: &'a str,
     at: usize,
     /// Where the last token ended.
     behind: usize,
+    /// What has been read that has no value.
+    pub open: Vec<(Range<usize>, Unresolved)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Numeral {
-    Integer(i64),
-    Float(f64),
-}
-
-fn is_word_byte(byte: u8) -> bool {
+pub fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(text: &'a str) -> Self {
-        let mut cursor = Self { text, at: 0, behind: 0 };
+    pub fn new(line: &'a SourceLine<'a>) -> Self {
+        let mut cursor = Self { line, text: &line.lower_case, at: 0, behind: 0, open: Vec::new() };
         cursor.advance(0);
         cursor
+    }
+
+    pub fn rest_as_written(&self) -> &'a str {
+        &self.line.written[self.at..]
+    }
+
+    pub fn value_of(&self, symbol: &str) -> Option<i64> {
+        (self.line.symbols)(symbol)
+    }
+
+    pub fn follows_space(&self) -> bool {
+        self.behind < self.at
+    }
+
+    pub fn follows(&self, byte: u8) -> bool {
+        self.text.as_bytes()[..self.behind].last() == Some(&byte)
+    }
+
+    /// Whether anything from `start` on has no value.
+    pub fn is_open_since(&self, start: usize) -> bool {
+        self.open.last().is_some_and(|(place, _)| place.start >= start)
+    }
+
+    /// Makes one whole of all that has no value from `start` on.
+    pub fn join_open(&mut self, start: usize) {
+        let first = self.open.partition_point(|(place, _)| place.start < start);
+        let kind = self.open.drain(first..).map(|(_, kind)| kind).max();
+        self.open.extend(kind.map(|kind| (start..self.behind, kind)));
     }
 
     pub fn position(&self) -> usize {
@@ -100,60 +138,19 @@ impl<'a> Cursor<'a> {
         let reason = match self.peek() {
             Some(b':') if !self.rest().starts_with("::") => "labels are out of scope",
             _ if is_directive => "directives and macros are out of scope",
-            Some(b'=') => "symbols and expressions are out of scope",
+            Some(b'=') => "it defines a symbol, and is no instruction",
             _ if word.is_empty() => return Err(self.problem(Reason::Said("expected an instruction"))),
             _ => return Ok((word, start..self.behind)),
         };
         Err(self.since(start, Reason::Said(reason)))
     }
 
-    pub fn starts_numeral(&self) -> bool {
-        let unsigned = self.rest().strip_prefix(['-', '+']).unwrap_or(self.rest());
-        matches!(unsigned.as_bytes(), [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..])
-    }
-
-    /// Whether a label, a symbol or an expression may start here.
-    pub fn starts_symbol(&self) -> bool {
-        self.peek().is_some_and(|byte| is_word_byte(byte) || b".(~".contains(&byte))
-    }
-
-    pub fn numeral(&mut self) -> Parsed<Numeral> {
-        if !self.starts_numeral() {
-            let reason = if self.starts_symbol() { Reason::Symbolic } else { Reason::Said("expected a number") };
-            return Err(self.problem(reason));
-        }
-        let (start, rest) = (self.at, self.rest());
-        let digits = rest.strip_prefix(['-', '+']).unwrap_or(rest);
-        let bytes = digits.as_bytes();
-        let is_exponent_sign =
-            |at: usize| matches!(bytes[at], b'+' | b'-') && bytes[at - 1] == b'e' && !digits.starts_with("0x");
-        let length =
-            (0..bytes.len()).find(|&at| !(is_word_byte(bytes[at]) || bytes[at] == b'.' || is_exponent_sign(at)));
-        let length = length.unwrap_or(bytes.len());
-        self.advance(rest.len() - digits.len() + length);
-
-        let digits = &digits[..length];
-        let integer =
-            |digits, radix| u64::from_str_radix(digits, radix).ok().map(|value| Numeral::Integer(value as i64));
-        let magnitude = match digits.as_bytes() {
-            [b'0', b'x', ..] => integer(&digits[2..], 16),
-            [b'0', b'b', ..] => integer(&digits[2..], 2),
-            _ if digits.contains(['.', 'e']) => digits.parse().ok().map(Numeral::Float),
-            [b'0', _, ..] => integer(digits, 8),
-            _ => integer(digits, 10),
-        };
-        Ok(match magnitude.ok_or_else(|| self.since(start, Reason::Said("not a number that fits 64 bits")))? {
-            Numeral::Integer(value) if rest.starts_with('-') => Numeral::Integer(value.wrapping_neg()),
-            Numeral::Float(value) if rest.starts_with('-') => Numeral::Float(-value),
-            positive => positive,
-        })
-    }
-
-    /// A negative number comes back in two's complement.
+    /// A negative number comes back in two's complement. What has no value is the number in the range nearest to 0.
     pub fn integer(&mut self, range: RangeInclusive<i64>) -> Parsed<u32> {
         let start = self.at;
         match self.numeral()? {
             Numeral::Integer(value) if range.contains(&value) => Ok(value as u32),
+            Numeral::Open(_) => Ok(0.clamp(*range.start(), *range.end()) as u32),
             _ => Err(self.since(start, Reason::Range(range))),
         }
     }
@@ -164,6 +161,10 @@ impl<'a> Cursor<'a> {
 
     pub fn end(&self) -> Parsed {
         if self.peek().is_none() { Ok(()) } else { Err(self.problem(Reason::Said("expected the end of the line"))) }
+    }
+
+    pub fn text_since(&self, start: usize) -> &'a str {
+        &self.text[start..self.behind.max(start)]
     }
 
     pub fn read_since(&self, start: usize) -> Range<usize> {

@@ -92,6 +92,7 @@ impl Parser<'_> {
     /// Reads vector registers of any size into `bits`, and gives their count.
     fn any_vectors(&mut self, operand: &'static Operand, register: &Register, bits: &Bits) -> Parsed<u32> {
         let source = self.source(operand)?;
+        let source = self.settled(source, register, 1);
         let Source::Vector { dwords, .. } = source else { return Err(self.fail(Reason::Expected(operand))) };
         let code = self.vector(operand, register, source, dwords)?;
         self.put(bits, code).map(|()| dwords)
@@ -121,10 +122,13 @@ impl Parser<'_> {
 
     /// Checks the registers whose count depends on modifiers, now that those are known.
     pub(super) fn check_sizes(&self, operands: &[SharedOperand]) -> Parsed {
+        let is_open = !self.cursor.open.is_empty();
         for (operand, Pending { place, dwords }) in operands.iter().zip(&self.pending) {
             let written = || dwords.iter().map(|&count| u32::from(count)).take_while(|&count| count != 0);
             let first = u32::from(dwords[0]);
             let complaint = match &operand.syntax {
+                Syntax::ImageAddress(address) if is_open && address.used_slots(&self.words).is_some() => continue,
+                Syntax::Register(_) | Syntax::ImageData(_) if is_open => continue,
                 Syntax::Register(Register { size: size @ Size::Matrix { .. }, .. })
                     if first != size.dwords(self.dialect, &self.words) =>
                 {

@@ -2,6 +2,7 @@
 
 mod constants;
 mod cursor;
+mod expression;
 mod images;
 mod lanes;
 mod memory;
@@ -12,7 +13,9 @@ mod problem;
 mod program;
 mod registers;
 
-pub(super) use cursor::Cursor;
+pub(super) use cursor::{Cursor, SourceLine};
+use expression::Numeral;
+pub use expression::{SymbolValues, Unresolved, evaluate};
 pub(super) use parser::Parser;
 pub use printer::Fault;
 pub(super) use printer::Printer;

@@ -1,7 +1,7 @@
 //! Plain numbers and lists of them.
 
 use super::cursor::Parsed;
-use super::{Parser, Printer, Reason};
+use super::{Parser, Printer, Reason, Unresolved};
 use crate::amd::Caveat;
 use crate::amd::words::ones;
 use crate::db::operand::{Bits, Constant, Number, Operand, Radix, Table};
@@ -72,16 +72,26 @@ impl Parser<'_> {
     pub(super) fn immediate(&mut self, operand: &'static Operand, number: Number) -> Parsed<u32> {
         if operand.name == "offset" {
             // A scalar load has another form for an offset in a register.
-            return if self.cursor.starts_numeral() {
+            return if self.starts_value() {
                 self.number(number, &operand.bits)
             } else {
                 Err(self.fail(Reason::Expected(operand)))
             };
         }
+        if !self.starts_value() && !self.starts_constant() {
+            return Err(self.fail(Reason::Expected(operand)));
+        }
         if operand.bits.width() == 32 {
             return self.constant_bits(Constant::B32).map(|bits| bits as u32);
         }
-        self.any_sign(&operand.bits)
+        let value = self.any_sign(&operand.bits)?;
+        if let Some((place, kind @ Unresolved::Symbol)) = self.cursor.open.last_mut()
+            && number.branch
+            && place.start == self.start
+        {
+            *kind = Unresolved::Label;
+        }
+        Ok(value)
     }
 
     pub(super) fn list(&mut self, length: u8, width: u8) -> Parsed<u32> {
@@ -138,7 +148,8 @@ impl Parser<'_> {
     /// A symbol such as `row_shl:1`, however its number was written.
     pub(super) fn numbered_symbol(&self, table: Table, name: &str, number: u32) -> Parsed<u32> {
         let is_named = |symbol: &str| {
-            symbol.strip_prefix(name).and_then(|rest| rest.strip_prefix(':')?.parse().ok()) == Some(number)
+            let own = symbol.strip_prefix(name).and_then(|rest| rest.strip_prefix(':')?.parse::<u32>().ok());
+            own.is_some_and(|own| own == number || self.cursor.is_open_since(self.start))
         };
         let symbol = self.dialect.symbols(table).find(|symbol| is_named(&symbol.name));
         symbol.map(|symbol| symbol.value.to_native()).ok_or_else(|| self.fail(Reason::NoSuchSymbol(table)))

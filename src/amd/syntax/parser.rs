@@ -5,8 +5,8 @@ use super::memory::Hint;
 use super::registers::Ports;
 use super::{Cursor, Problem, Reason, is_modifier, is_required};
 use crate::amd::{Caveat, Dialect, Words};
-use crate::db::Form;
-use crate::db::operand::{Bits, Operand, Syntax, Table};
+use crate::db::operand::{Bits, Operand, SharedOperand, Syntax, Table};
+use crate::db::{Form, db};
 use std::ops::Range;
 
 /// A register or a list of them, whose size can be checked only when the modifiers are known.
@@ -27,6 +27,8 @@ impl Pending {
 pub struct Parser<'a> {
     pub cursor: Cursor<'a>,
     pub caveat: Option<Caveat>,
+    /// Where each operand stands, if that is wanted.
+    pub places: Option<Vec<Range<usize>>>,
     pub(super) dialect: &'a Dialect,
     pub(super) words: Words,
     /// The bits that the form or an operand has set.
@@ -34,6 +36,10 @@ pub struct Parser<'a> {
     pub(super) dwords: u8,
     pub(super) literal_word: u8,
     pub(super) literal: Option<(u64, u8)>,
+    /// The words of literal that are kept for a symbol, if no other operand needs them.
+    pub(super) open_literal: u8,
+    /// The modifiers of the current form.
+    modifiers: &'static [SharedOperand],
     pub(super) ports: Ports,
     /// For the first three operands that need it, by position.
     pub(super) pending: [Pending; 3],
@@ -42,16 +48,19 @@ pub struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(dialect: &'a Dialect, cursor: Cursor<'a>) -> Self {
+    pub fn new(dialect: &'a Dialect, cursor: Cursor<'a>, places: Option<Vec<Range<usize>>>) -> Self {
         Self {
             cursor,
             caveat: None,
+            places,
             dialect,
             words: Words::default(),
             written: Words::default(),
             dwords: 0,
             literal_word: 0,
             literal: None,
+            open_literal: 0,
+            modifiers: &[],
             ports: Ports::default(),
             pending: Default::default(),
             start: 0,
@@ -59,12 +68,12 @@ impl<'a> Parser<'a> {
     }
 
     /// The words, and how many there are.
-    pub fn finish(mut self) -> (Words, u8) {
+    pub fn finish(&mut self) -> (Words, u8) {
         let (literal, size) = self.literal.unwrap_or_default();
         for index in 0..size {
             self.words.0[usize::from(self.literal_word + index)] = (literal >> (32 * index)) as u32;
         }
-        (self.words, self.dwords.max(self.literal_word + size))
+        (self.words, self.dwords.max(self.literal_word + size.max(self.open_literal)))
     }
 
     /// Reads everything after the mnemonic, up to the end or to `::`.
@@ -79,20 +88,31 @@ impl<'a> Parser<'a> {
         let operands = signature.operands.as_slice();
         let (positional, modifiers) =
             operands.split_at(operands.iter().position(|operand| is_modifier(operand)).unwrap_or(operands.len()));
+        self.modifiers = modifiers;
+        if let Some(places) = &mut self.places {
+            places.resize(places.len() + operands.len(), 0..0);
+        }
         let mut given = 0u32;
         for (index, operand) in positional.iter().enumerate() {
             if operand.name == "soffset" {
+                let start = self.cursor.position();
                 given |= self.early_buffer_format(modifiers)?;
+                if given != 0 {
+                    self.note_place(modifiers.len() - given.trailing_zeros() as usize, start);
+                }
             }
             self.start = self.cursor.position();
             self.operand(operand, index, form)?;
-            if !self.cursor.eat(",") && self.cursor.peek().is_some_and(|byte| b"+-*/&^<>%".contains(&byte)) {
-                return Err(self.cursor.since(self.start, Reason::Said("expressions are out of scope")));
-            }
+            self.note_place(operands.len() - index, self.start);
+            self.cursor.eat(",");
         }
         let mut hint = None;
         while !self.cursor.at_end_of_operation() {
             self.start = self.cursor.position();
+            // Only what no comma sets apart can be a modifier, and not an operand too many.
+            if self.cursor.starts_substitution() && !self.cursor.follows(b',') && self.cursor.eat_substitution() {
+                continue;
+            }
             let name = self.cursor.peek_word();
             let index = modifiers.iter().position(|modifier| is_spelled(modifier, name));
             let index = index.ok_or_else(|| self.cursor.problem(Reason::NoSuchModifier))?;
@@ -105,6 +125,7 @@ impl<'a> Parser<'a> {
             if modifier.is_refused && self.words.get(&modifier.bits) != modifier.default {
                 return Err(self.cursor.since(self.start, Reason::NoSuchModifier));
             }
+            self.note_place(modifiers.len() - index, self.start);
             self.cursor.eat(",");
         }
         for (_, modifier) in modifiers.iter().enumerate().filter(|(index, _)| given >> index & 1 == 0) {
@@ -112,6 +133,30 @@ impl<'a> Parser<'a> {
         }
         self.check_temporal_hint(hint)?;
         self.check_sizes(positional)
+    }
+
+    /// Notes where an operand stands, counting from the form's last.
+    fn note_place(&mut self, from_end: usize, start: usize) {
+        let (Some(places), place) = (&mut self.places, self.cursor.read_since(start)) else { return };
+        let index = places.len() - from_end;
+        places[index] = if place.is_empty() { 0..0 } else { place };
+    }
+
+    /// Whether a number or an expression comes next, and not a modifier or a register.
+    pub(super) fn starts_value(&self) -> bool {
+        if self.cursor.starts_numeral() {
+            return true;
+        }
+        let mut after = self.cursor.clone();
+        let word = after.word();
+        let is_keyword = word == self.cursor.peek_name().to_ascii_lowercase()
+            && !word.is_empty()
+            && (word == "off"
+                || matches!(after.peek(), Some(b':' | b'[')) && !after.at_end_of_operation()
+                || after.peek() == Some(b'(') && !matches!(word, "max" | "min" | "or")
+                || self.modifiers.iter().any(|modifier| is_spelled(modifier, word))
+                    && !self.cursor.starts_defined_symbol());
+        self.cursor.starts_expression() && !is_keyword && !self.starts_register()
     }
 
     fn operand(&mut self, operand: &'static Operand, index: usize, form: &Form) -> Parsed {
@@ -125,7 +170,7 @@ impl<'a> Parser<'a> {
             Syntax::Register(register) => return self.register(operand, register, index, form),
             Syntax::Vcc => return self.vcc(operand),
             Syntax::Word if self.cursor.word() == operand.name => return Ok(()),
-            Syntax::Literal(constant) => return self.mandatory_literal(*constant),
+            Syntax::Literal(constant) => return self.mandatory_literal(operand, *constant),
             Syntax::Immediate(number) => self.immediate(operand, *number)?,
             Syntax::Symbol(table) => self.symbol(*table)?,
             Syntax::Attribute { channel } => self.attribute(operand, channel)?,
@@ -133,10 +178,7 @@ impl<'a> Parser<'a> {
             Syntax::ImageData(data) => return self.image_data(operand, data, index),
             Syntax::ImageAddress(address) => return self.image_address(operand, address, index),
             // Each of the packed immediates can be given as a plain number.
-            _ if self.cursor.starts_numeral()
-                && operand.syntax != Syntax::Word
-                && operand.syntax != Syntax::Version =>
-            {
+            _ if !matches!(operand.syntax, Syntax::Word | Syntax::Version) && self.starts_value() => {
                 self.any_sign(&operand.bits)?
             }
             Syntax::Counters(table) => self.counters(*table)?,
@@ -201,6 +243,10 @@ impl<'a> Parser<'a> {
     /// A name from a table. Its common prefix, such as `SQ_RSRC_IMG_`, may be left out.
     pub(super) fn symbol(&mut self, table: Table) -> Parsed<u32> {
         let start = self.cursor.position();
+        if self.cursor.eat_substitution() {
+            let first = self.dialect.symbols(table).next().map(|symbol| symbol.value.to_native());
+            return first.ok_or_else(|| self.cursor.since(start, Reason::NoSuchSymbol(table)));
+        }
         let name = self.cursor.word();
         let value = self.dialect.value_of(table, name);
         let value = value.or_else(|| self.dialect.value_of(table, &format!("sq_rsrc_img_{name}")));
@@ -208,7 +254,17 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn symbol_or_number(&mut self, table: Table, most: u32) -> Parsed<u32> {
-        if self.cursor.starts_numeral() { self.cursor.integer(0..=most.into()) } else { self.symbol(table) }
+        if self.starts_name_from(table) { self.symbol(table) } else { self.cursor.integer(0..=most.into()) }
+    }
+
+    /// Whether the next word is meant as a name from the table: it is no defined symbol, and it starts as one of them
+    /// does. So a slip in a name is not taken for a symbol that is defined elsewhere.
+    pub(super) fn starts_name_from(&self, table: Table) -> bool {
+        let word = self.cursor.peek_word();
+        let stem = |name: &'static str| name.split('_').next().unwrap_or(name);
+        let starts_alike = |name| word.split('_').next().is_some_and(|start| start.eq_ignore_ascii_case(stem(name)));
+        db().amd.table(table).iter().any(|symbol| starts_alike(&symbol.name))
+            && (self.dialect.value_of(table, word).is_some() || !self.cursor.starts_defined_symbol())
     }
 
     /// A problem with the current operand.

@@ -17,7 +17,6 @@ pub enum Reason {
     Missing(&'static Operand),
     NoSuchModifier,
     Token(&'static str),
-    Symbolic,
     Range(RangeInclusive<i64>),
     NoSuchSymbol(Table),
     /// With the targets whose assembler takes it.
@@ -43,7 +42,6 @@ impl Reason {
             Self::Missing(operand) => format!("{} is missing", operand.name),
             Self::NoSuchModifier => format!("it takes no such operand or modifier on {target}"),
             Self::Token(token) => format!("expected `{token}`"),
-            Self::Symbolic => "not a register or a number; labels, symbols and expressions are out of scope".into(),
             Self::Range(range) => format!("expected an integer from {} to {}", range.start(), range.end()),
             Self::NoSuchSymbol(table) => {
                 let same = db().amd.table(*table).iter().filter(|symbol| symbol.name.eq_ignore_ascii_case(culprit));

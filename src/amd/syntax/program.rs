@@ -161,7 +161,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn delay(&mut self, bits: &Bits) -> Parsed<u32> {
-        if self.cursor.starts_numeral() {
+        if self.starts_value() {
             let value = self.any_sign(bits)?;
             let is_named = |&(_, table, low, width)| self.dialect.name_of(table, value >> low & ones(width)).is_some();
             let unnamed = self.fail(Reason::Said("instid0, instskip or instid1 has a value that means nothing"));
@@ -192,11 +192,11 @@ impl Parser<'_> {
     }
 
     pub(super) fn message(&mut self, wide: bool) -> Parsed<u32> {
-        let is_named = !self.cursor.starts_numeral();
+        let is_named = self.starts_name_from(Table::Message);
         let message = self.symbol_or_number(Table::Message, if wide { 0xff } else { 15 })?;
         let (mut operation, mut stream) = (None, 0);
         if self.cursor.eat(",") {
-            operation = Some(match self.cursor.starts_numeral() {
+            operation = Some(match !self.starts_name_from(Table::MessageOperation) {
                 true => message | self.cursor.integer(0..=7)? << 4,
                 false => self.symbol(Table::MessageOperation)? & !15 | message,
             });
@@ -210,7 +210,7 @@ impl Parser<'_> {
                 .is_some_and(|name| stream == 0 || has_stream(name)),
             None => !self.dialect.has_operations(message),
         };
-        if is_named && !is_valid {
+        if is_named && !is_valid && !self.cursor.is_open_since(self.start) {
             return Err(self.fail(Reason::Said("the operation or the stream does not suit this message")));
         }
         Ok(operation.unwrap_or(message) | stream << 8)

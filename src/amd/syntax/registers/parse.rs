@@ -5,9 +5,9 @@ use crate::amd::Caveat;
 use crate::amd::syntax::constants::Written;
 use crate::amd::syntax::cursor::Parsed;
 use crate::amd::syntax::parser::Pending;
-use crate::amd::syntax::{Parser, Reason};
+use crate::amd::syntax::{Numeral, Parser, Reason};
 use crate::db::operand::{Bit, Constant, Operand, Register, Size, Syntax, Table};
-use crate::db::{Form, db};
+use crate::db::{Form, Symbol, db};
 
 const MISALIGNED: Reason =
     Reason::Said("misaligned: a scalar pair starts at a multiple of 2, a longer run at a multiple of 4");
@@ -33,6 +33,20 @@ pub enum Source {
         pair: bool,
     },
     Constant(Written),
+    /// Registers whose number has no value yet. A placeholder leaves their file and their count open too.
+    Open {
+        file: Option<RegisterFile>,
+        dwords: Option<u32>,
+        high: Option<bool>,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum RegisterFile {
+    Vgpr,
+    Agpr,
+    /// With the operand code of its first register.
+    Scalar(u32),
 }
 
 #[derive(Default)]
@@ -42,19 +56,27 @@ struct SourceModifiers {
     sext: bool,
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     pub fn register(&mut self, operand: &'static Operand, register: &Register, index: usize, form: &Form) -> Parsed {
         let (source, mut modifiers) = self.modified_source(operand)?;
         let mismatch = |parser: &Self| parser.fail(Reason::Expected(operand));
         let accepts = &register.accepts;
         let mut dwords = register.size.dwords(self.dialect, &self.words);
+        let is_open = matches!(source, Source::Open { .. });
+        // The minus of `-%1` belongs to the number where the operand is no float.
+        if matches!(source, Source::Open { file: None, .. }) && !operand.data_type.contains('f') {
+            modifiers.neg = false;
+        }
+        let source = self.settled(source, register, dwords);
         let code = match source {
             Source::Vector { first, dwords: written, .. } => {
                 if matches!(register.size, Size::Matrix { .. }) {
                     dwords = written;
                     self.pending[index] = Pending::new(self, &[written]);
                 }
-                self.note_dual_source(operand, form, first, written);
+                if !is_open {
+                    self.note_dual_source(operand, form, first, written);
+                }
                 self.vector(operand, register, source, dwords)?
             }
             Source::Scalar { code, dwords: written } if accepts.scalar && written == dwords => code,
@@ -76,7 +98,7 @@ impl Parser<'_> {
             }
             _ => return Err(mismatch(self)),
         };
-        if matches!(source, Source::Scalar { .. })
+        if matches!(source, Source::Scalar { .. } if !is_open)
             || matches!(source, Source::Special { name, code, .. } if name != "null" && code != LDS_DIRECT)
         {
             self.read_scalar(operand, code, dwords)?;
@@ -93,7 +115,10 @@ impl Parser<'_> {
             self.caveat = Some(Caveat::DroppedModifier);
         }
         self.put(&operand.bits, if is_default_vcc { 0 } else { code })?;
-        if register.opposite != Bit::Absent && self.words.is_set(register.opposite) == (code % 2 == 1) {
+        if register.opposite != Bit::Absent
+            && self.cursor.open.is_empty()
+            && self.words.is_set(register.opposite) == (code % 2 == 1)
+        {
             return Err(self.fail(Reason::Said("one destination of a pair must be even, and the other odd")));
         }
         let is_scalar = register.scalar != Bit::Absent && code < FIRST_VGPR && !is_default_vcc;
@@ -110,6 +135,28 @@ impl Parser<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The source itself, or for one that is open, the first registers that suit the operand.
+    pub fn settled(&self, source: Source, register: &Register, size: u32) -> Source {
+        let Source::Open { file, dwords, high } = source else { return source };
+        let accepts = &register.accepts;
+        let files = [
+            (accepts.vgpr, RegisterFile::Vgpr),
+            (accepts.agpr, RegisterFile::Agpr),
+            (accepts.scalar, RegisterFile::Scalar(0)),
+        ];
+        // Where one bit chooses the file of several operands, a placeholder follows the earlier ones.
+        let fitting = files.into_iter().find(|&(is_accepted, file)| {
+            is_accepted && (file != RegisterFile::Vgpr || !self.words.is_set(register.acc))
+        });
+        let high = high.or((file.is_none() && accepts.halves).then_some(false));
+        let dwords = dwords.unwrap_or(size);
+        match file.or(fitting.map(|(_, file)| file)) {
+            Some(RegisterFile::Scalar(code)) => Source::Scalar { code, dwords },
+            Some(file) => Source::Vector { is_agpr: file == RegisterFile::Agpr, first: 0, dwords, high },
+            None => Source::Constant(Written::OPEN),
+        }
     }
 
     /// The operand code of vector registers, having set the bits that choose their file and half.
@@ -138,6 +185,7 @@ impl Parser<'_> {
     }
 
     fn modified_source(&mut self, operand: &'static Operand) -> Parsed<(Source, SourceModifiers)> {
+        let is_negated = self.cursor.peek() == Some(b'-') && self.negates_register();
         let cursor = &mut self.cursor;
         let mut modifiers = SourceModifiers::default();
         let mut closers = ["", ""];
@@ -147,7 +195,7 @@ impl Parser<'_> {
             } else if cursor.eat_call("neg") {
                 (modifiers.neg, closers[1]) = (true, ")");
             } else {
-                modifiers.neg = !cursor.starts_numeral() && cursor.eat("-");
+                modifiers.neg = is_negated && cursor.eat("-");
             }
             if cursor.eat_call("abs") {
                 (modifiers.abs, closers[0]) = (true, ")");
@@ -155,50 +203,127 @@ impl Parser<'_> {
                 (modifiers.abs, closers[0]) = (true, "|");
             }
         }
-        let source = self.source(operand)?;
+        let source = self.source_within(operand, closers[0] == "|")?;
         closers.into_iter().filter(|closer| !closer.is_empty()).try_for_each(|closer| self.cursor.expect(closer))?;
         Ok((source, modifiers))
     }
 
+    /// Whether the minus that comes next is a modifier, and not a part of an expression.
+    fn negates_register(&self) -> bool {
+        let mut after = self.clone();
+        after.cursor.advance(1);
+        matches!(after.cursor.peek(), Some(b'|' | b'['))
+            || after.starts_register()
+            || after.cursor.eat_call("abs")
+            || after.cursor.eat_substitution()
+    }
+
     pub fn source(&mut self, operand: &'static Operand) -> Parsed<Source> {
+        self.source_within(operand, false)
+    }
+
+    fn source_within(&mut self, operand: &'static Operand, between_bars: bool) -> Parsed<Source> {
+        if let Some((file, digits)) = self.peek_numbered() {
+            return self.numbered(operand, file, digits);
+        }
+        if self.starts_constant() {
+            return self.written_constant(between_bars).map(Source::Constant);
+        }
         if self.cursor.eat("[") {
             return self.register_list(operand);
         }
+        if let Some(special) = self.peek_special() {
+            self.cursor.word();
+            return special.map_err(|reason| self.fail(reason));
+        }
+        if self.cursor.eat_substitution() {
+            return Ok(Source::Open { file: None, dwords: None, high: self.half() });
+        }
+        if !self.starts_value() {
+            return Err(self.cursor.problem(Reason::Expected(operand)));
+        }
+        self.written_constant(between_bars).map(Source::Constant)
+    }
+
+    pub fn starts_register(&self) -> bool {
+        self.peek_numbered().is_some() || self.peek_special().is_some()
+    }
+
+    /// LLVM's registers are in lower case, so `A0` and `M0` are symbols if they are defined.
+    fn is_hidden_by_symbol(&self) -> bool {
+        self.cursor.rest_as_written().starts_with(|letter: char| letter.is_ascii_uppercase())
+            && self.cursor.starts_defined_symbol()
+    }
+
+    /// The file of the numbered register that comes next, and its digits, which `v[0:1]` lacks.
+    fn peek_numbered(&self) -> Option<(RegisterFile, &'a str)> {
         let word = self.cursor.peek_word();
         let (prefix, digits) = word.split_at(word.bytes().position(|byte| byte.is_ascii_digit()).unwrap_or(word.len()));
-        let scalar_file = self.dialect.scalar_files().into_iter().find(|(name, _)| *name == prefix);
-        if scalar_file.is_none() && !matches!(prefix, "v" | "a" | "acc") {
-            return if self.starts_constant() {
-                self.written_constant().map(Source::Constant)
-            } else {
-                self.special(operand)
-            };
-        }
-        self.cursor.advance(word.len());
-        let (first, last) = match digits.parse::<u16>() {
-            Ok(number) => (number.into(), number.into()),
-            Err(_) if digits.is_empty() && self.cursor.eat("[") => {
-                let first = self.cursor.integer(0..=0xffff)?;
-                let last = if self.cursor.eat(":") { self.cursor.integer(first.into()..=0xffff)? } else { first };
-                self.cursor.expect("]").map(|()| (first, last))?
+        let file = match prefix {
+            "v" => RegisterFile::Vgpr,
+            "a" | "acc" => RegisterFile::Agpr,
+            _ => {
+                RegisterFile::Scalar(self.dialect.scalar_files().into_iter().find(|(name, _)| *name == prefix)?.1.start)
             }
-            Err(_) => return Err(self.fail(Reason::Expected(operand))),
         };
-        let dwords = last - first + 1;
-        match scalar_file {
-            Some((_, codes)) if codes.start + last >= codes.end => {
-                Err(self.fail(Reason::Said("this target has no such scalar register")))
-            }
-            Some(_) if first % scalar_alignment(dwords) != 0 => Err(self.fail(MISALIGNED)),
-            Some((_, codes)) => Ok(Source::Scalar { code: codes.start + first, dwords }),
-            None => {
-                let high = [(".l", false), (".h", true)]
-                    .into_iter()
-                    .find(|(half, _)| self.cursor.eat(half))
-                    .map(|(_, high)| high);
-                Ok(Source::Vector { is_agpr: prefix != "v", first, dwords, high })
-            }
+        let after = &self.cursor.rest()[word.len()..];
+        let is_register = match digits {
+            "" => after.trim_start().starts_with('[') || after.starts_with(['%', '$', '\\']),
+            _ => digits.bytes().all(|byte| byte.is_ascii_digit()),
+        };
+        (is_register && !self.is_hidden_by_symbol()).then_some((file, digits))
+    }
+
+    fn numbered(&mut self, operand: &'static Operand, file: RegisterFile, digits: &str) -> Parsed<Source> {
+        let start = self.cursor.position();
+        self.cursor.word();
+        let (first, last) = if !digits.is_empty() {
+            let number = digits.parse().unwrap_or(0xffff).min(0xffff);
+            (number, number)
+        } else if self.cursor.eat("[") {
+            let first = self.index()?;
+            let last = if self.cursor.eat(":") { self.index()? } else { first };
+            self.cursor.expect("]").map(|()| (first, last))?
+        } else if self.cursor.eat_substitution() {
+            (0, 0)
+        } else {
+            return Err(self.fail(Reason::Expected(operand)));
+        };
+        let high = if matches!(file, RegisterFile::Scalar(_)) { None } else { self.half() };
+        if self.cursor.is_open_since(start) {
+            self.cursor.join_open(start);
+            let dwords =
+                Some(last.wrapping_sub(first)).filter(|more| (0..64).contains(more)).map(|more| more as u32 + 1);
+            return Ok(Source::Open { file: Some(file), dwords, high });
         }
+        if last < first {
+            return Err(self.fail(Reason::Said("the first register's number is above the last one's")));
+        }
+        let (first, dwords) = (first as u32, (last - first + 1) as u32);
+        let RegisterFile::Scalar(base) = file else {
+            return Ok(Source::Vector { is_agpr: file == RegisterFile::Agpr, first, dwords, high });
+        };
+        if self.dialect.scalar_files().iter().any(|(_, codes)| codes.start == base && base + first + dwords > codes.end)
+        {
+            return Err(self.fail(Reason::Said("this target has no such scalar register")));
+        }
+        if first % scalar_alignment(dwords) != 0 {
+            return Err(self.fail(MISALIGNED));
+        }
+        Ok(Source::Scalar { code: base + first, dwords })
+    }
+
+    fn index(&mut self) -> Parsed<i64> {
+        let start = self.cursor.position();
+        match self.cursor.numeral()? {
+            Numeral::Integer(index @ 0..=0xffff) | Numeral::Open(index) => Ok(index),
+            _ => Err(self.cursor.since(start, Reason::Said("no register has this number"))),
+        }
+    }
+
+    /// Whether `.h` follows, or `.l`.
+    fn half(&mut self) -> Option<bool> {
+        [(".l", false), (".h", true)].into_iter().find(|(half, _)| self.cursor.eat(half)).map(|(_, high)| high)
     }
 
     /// `[s0, s1]` is `s[0:1]`, and `[exec_lo, exec_hi]` is `exec`.
@@ -224,6 +349,9 @@ impl Parser<'_> {
     fn extended(&self, run: Source, next: Source) -> Option<Source> {
         use Source::{Scalar, Special, Vector};
         match (run, next) {
+            (Source::Open { file, dwords, .. }, Source::Open { .. }) => {
+                Some(Source::Open { file, dwords: dwords.map(|dwords| dwords + 1), high: None })
+            }
             (
                 Vector { is_agpr, first, dwords, high: None },
                 Vector { is_agpr: file, first: next, dwords: 1, high: None },
@@ -240,34 +368,26 @@ impl Parser<'_> {
         }
     }
 
-    fn special(&mut self, operand: &'static Operand) -> Parsed<Source> {
-        let is_symbolic = self.cursor.starts_symbol();
-        let word = self.cursor.word();
-        let is_named = |name: &str| name == word || name.strip_prefix("src_") == Some(word);
-        let find = |table| {
-            self.dialect.symbols(table).take_while(|symbol| symbol.name != "s0").find(|symbol| is_named(&symbol.name))
-        };
+    /// The register whose name comes next, or why this target lacks it. `None` if no target has that name.
+    fn peek_special(&self) -> Option<Result<Source, Reason>> {
+        let word = self.cursor.peek_word();
+        let is_name = word.starts_with(|letter: char| letter.is_ascii_alphabetic());
+        if !is_name || word.len() < self.cursor.peek_name().len() || self.is_hidden_by_symbol() {
+            return None;
+        }
+        let is_named = |symbol: &&Symbol| symbol.name == word || symbol.name.strip_prefix("src_") == Some(word);
+        let find = |table| self.dialect.symbols(table).take_while(|symbol| symbol.name != "s0").find(is_named);
         let pair = find(Table::ScalarPair);
         let single = if word == "vcc" { None } else { find(Table::ScalarOperand) };
-        match single.or(pair) {
-            Some(symbol) => Ok(Source::Special {
-                name: &symbol.name,
-                code: symbol.value.to_native(),
-                single: single.is_some(),
-                pair: pair.is_some(),
-            }),
-            None => {
-                let elsewhere = [Table::ScalarOperand, Table::ScalarPair]
-                    .into_iter()
-                    .find(|&table| db().amd.table(table).iter().any(|symbol| symbol.name == word));
-                let takes_number = matches!(operand.syntax, Syntax::Register(register) if register.accepts.literal);
-                Err(self.fail(match elsewhere {
-                    Some(table) => Reason::NoSuchSymbol(table),
-                    None if is_symbolic && takes_number && !matches!(word, "off" | "vcc") => Reason::Symbolic,
-                    None => Reason::Expected(operand),
-                }))
-            }
-        }
+        let Some(symbol) = single.or(pair) else {
+            let has_it = |table: &Table| db().amd.table(*table).iter().any(|symbol| is_named(&symbol));
+            return [Table::ScalarOperand, Table::ScalarPair]
+                .into_iter()
+                .find(has_it)
+                .map(|table| Err(Reason::NoSuchSymbol(table)));
+        };
+        let code = symbol.value.to_native();
+        Some(Ok(Source::Special { name: &symbol.name, code, single: single.is_some(), pair: pair.is_some() }))
     }
 
     /// VCC may be left out of a compare, a select and an add that only writes a carry.
@@ -287,9 +407,10 @@ impl Parser<'_> {
             self.cursor.word();
             return Ok(());
         }
-        let Source::Vector { is_agpr: false, first: first @ 0..256, dwords: 1, high: None } = self.source(operand)?
-        else {
-            return Err(self.fail(Reason::Expected(operand)));
+        let first = match self.source(operand)? {
+            Source::Vector { is_agpr: false, first: first @ 0..256, dwords: 1, high: None } => first,
+            Source::Open { file: None | Some(RegisterFile::Vgpr), dwords: None | Some(1), high: None } => 0,
+            _ => return Err(self.fail(Reason::Expected(operand))),
         };
         let is_compressed =
             compressed != Bit::Absent && self.cursor.rest().split([' ', '\t', ',']).any(|word| word == "compr");
