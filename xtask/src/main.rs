@@ -42,7 +42,21 @@ enum Task {
         out: PathBuf,
     },
     /// Rewrites data/generated/sass/ from listings of `cuobjdump -sass` and tables of samples
-    Sass { listings: Vec<PathBuf> },
+    Sass {
+        /// The newest first; together they must know every chip
+        #[arg(long, required = true)]
+        nvdisasm: Vec<PathBuf>,
+        listings: Vec<PathBuf>,
+    },
+    /// Compares the kind of guard of each form in data/generated/sass/ with nvdisasm's
+    SassGuards {
+        /// The newest first; together they must know every chip
+        #[arg(long, required = true)]
+        nvdisasm: Vec<PathBuf>,
+        /// Corrects the differences instead of failing
+        #[arg(long)]
+        write: bool,
+    },
     /// Rewrites screenshots/ from the real program
     Screenshots {
         /// The folder of DejaVuSansMono.ttf and DejaVuSansMono-Bold.ttf
@@ -90,7 +104,8 @@ fn main() -> Result<()> {
         Task::Builtins { clang, table, records } => builtins::generate(&clang, &table, &records, &data),
         Task::Ptx(arguments) => ptx::generate(&arguments, &data),
         Task::SassProbes { ptxas, cuobjdump, out } => sass::probes::list(&ptxas, &cuobjdump, &out, &data),
-        Task::Sass { listings } => sass::generate(&listings, &data),
+        Task::Sass { nvdisasm, listings } => sass::generate(&listings, &nvdisasm, &data),
+        Task::SassGuards { nvdisasm, write } => sass::guards::settle(&nvdisasm, write, &data),
         Task::Cubins { cuobjdump, files } => check::cubins(&cuobjdump, &files),
         Task::Screenshots { fonts, only } => screenshots::all(&fonts, &only.unwrap_or_default()),
         Task::Bench(arguments) => bench::all(&arguments),

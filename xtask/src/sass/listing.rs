@@ -51,7 +51,7 @@ pub fn parse(listing: &str, mut emit: impl FnMut(Listed) -> Result<()>) -> Resul
     Ok(())
 }
 
-fn tidy(text: &str) -> String {
+pub fn tidy(text: &str) -> String {
     let text = text.trim_start_matches([' ', '{']).split(';').next().unwrap_or_default().trim_end();
     // The braces around a pair that issues together are not those of `DEPBAR {1,2}`.
     let text = if text.contains('{') { text } else { text.trim_end_matches('}') };

@@ -1,19 +1,26 @@
 //! Works out SASS encodings from what NVIDIA's tools list, and writes `data/generated/sass/`.
 
 pub mod atoms;
+pub mod guards;
 pub mod learn;
 pub mod listing;
+mod nvdisasm;
 pub mod probes;
 
 use crate::source::read_rows;
 use crate::source::sass::Family;
 use crate::source::targets::{Set, Targets};
 use anyhow::{Context, Result, ensure};
+use guards::GuardQuestion;
 use learn::{Placed, Sample};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 const OPCODE_MASK: u64 = 0xfff;
+const FORMS_HEAD: &str = "# Written by `cargo xtask sass`. Numbers are in hex.
+# opcode\tfamily\tmask\tmatch\tguard\tseen on\toperands of every sample\texample's address\tbits\ttext\n";
+const TEMPLATES_HEAD: &str = "# Written by `cargo xtask sass`. Numbers are in hex.
+# text, with <fields>\tall other bits but the guard and the control bits\tfamilies\n";
 
 /// An opcode's bits in one of its operand forms.
 #[derive(Clone)]
@@ -21,13 +28,12 @@ struct Pattern {
     name: String,
     mask: u64,
     value: u64,
-    guard: Option<String>,
 }
 
 /// By family, name and bits; with the targets on which it was seen.
 type Forms = BTreeMap<(usize, String, u64), (Pattern, Set)>;
 
-pub fn generate(listings: &[PathBuf], data: &Path) -> Result<()> {
+pub fn generate(listings: &[PathBuf], nvdisasm: &[PathBuf], data: &Path) -> Result<()> {
     let targets = Targets::read(data)?;
     let families = Family::read(data, &targets)?;
     let (samples, forms) = read_samples(listings, &families, &targets, &maxwell_patterns(data)?)?;
@@ -38,11 +44,25 @@ pub fn generate(listings: &[PathBuf], data: &Path) -> Result<()> {
     }
 
     let telling = telling_bits(&by_form);
-    let (mut form_rows, mut templates) = (Vec::new(), BTreeMap::<_, Vec<&str>>::new());
-    for ((family, ..), (Pattern { name, mask, value, guard }, seen)) in &forms {
+    let (mut learned, mut questions) = (Vec::new(), Vec::new());
+    for ((family, ..), (Pattern { name, mask, value }, seen)) in &forms {
         let family = &families[*family];
         let form = by_form.remove(&(&family.name, name, *value)).unwrap_or_default();
-        let guard = guard_kind(name, &form, guard.as_deref())?;
+        let (constant, bits) = constant_bits(&form);
+        let extra = telling.get(&(family.name.as_str(), name.as_str())).map_or(0, |telling| telling & constant);
+        let (mask, value) = (u128::from(*mask) | extra, u128::from(*value) | bits & extra);
+        let word = example(&form).map_or(value, |example| example.bits);
+        let templates = templates_of(&form, family.outside_templates(true)).into_iter().map(|(bits, _)| bits).collect();
+        questions.push(GuardQuestion { family, name, mask, word, templates });
+        learned.push((form, value, seen));
+    }
+    let guards = guards::ask(&questions, nvdisasm, &targets)?;
+
+    let (mut form_rows, mut templates) = (Vec::new(), BTreeMap::<_, Vec<&str>>::new());
+    for ((&GuardQuestion { family, name, mask, .. }, (form, value, seen)), guard) in
+        questions.iter().zip(learned).zip(guards)
+    {
+        check_guards(&form, guard)?;
         let outside = family.outside_templates(guard != "none");
         for (bits, text) in templates_of(&form, outside) {
             templates.entry((name, text, bits)).or_default().push(&family.name);
@@ -51,9 +71,6 @@ pub fn generate(listings: &[PathBuf], data: &Path) -> Result<()> {
             let guard = guard.as_ref().map_or(String::new(), |guard| format!("@{guard} "));
             format!("{:x}\t{bits:x}\t{guard}{name}{rest}", address.unwrap_or(0))
         });
-        let (constant, bits) = constant_bits(&form);
-        let extra = telling.get(&(family.name.as_str(), name.as_str())).map_or(0, |telling| telling & constant);
-        let (mask, value) = (u128::from(*mask) | extra, u128::from(*value) | bits & extra);
         let (seen, operands) = (targets.format(*seen), learn::common_operands(&form));
         form_rows
             .push(format!("{name}\t{}\t{mask:x}\t{value:x}\t{guard}\t{seen}\t{operands}\t{example}\n", family.name));
@@ -64,12 +81,16 @@ pub fn generate(listings: &[PathBuf], data: &Path) -> Result<()> {
 
     let folder = data.join("generated/sass");
     std::fs::create_dir_all(&folder)?;
-    let head = "# Written by `cargo xtask sass`. Numbers are in hex.\n";
-    let columns =
-        "# opcode\tfamily\tmask\tmatch\tguard\tseen on\toperands of every sample\texample's address\tbits\ttext\n";
-    std::fs::write(folder.join("forms.tsv"), [head, columns, &form_rows.concat()].concat())?;
-    let columns = "# text, with <fields>\tall other bits but the guard and the control bits\tfamilies\n";
-    Ok(std::fs::write(folder.join("templates.tsv"), [head, columns, &template_rows.collect::<String>()].concat())?)
+    std::fs::write(folder.join("forms.tsv"), [FORMS_HEAD, &form_rows.concat()].concat())?;
+    Ok(std::fs::write(folder.join("templates.tsv"), [TEMPLATES_HEAD, &template_rows.collect::<String>()].concat())?)
+}
+
+/// One target for each chip of a set: its `a` target if it has one, since that accepts the most.
+fn chips(targets: &Targets, set: Set) -> Vec<&str> {
+    let members = targets.list.iter().enumerate().filter(|(index, _)| set >> index & 1 == 1);
+    let names: Vec<_> = members.map(|(_, target)| target.name.as_str()).collect();
+    let is_widest = |name: &&str| !name.ends_with('f') && !names.contains(&format!("{name}a").as_str());
+    names.iter().copied().filter(is_widest).collect()
 }
 
 /// The bits above the operands' usual places that are the same in all samples, and the first sample.
@@ -97,11 +118,11 @@ fn telling_bits<'a>(
 
 /// Those with the most bits first.
 fn maxwell_patterns(data: &Path) -> Result<Vec<Pattern>> {
-    let rows = read_rows(&data.join("authored/sass/maxwell-opcodes.tsv"), |[name, guard, patterns]| {
+    let rows = read_rows(&data.join("authored/sass/maxwell-opcodes.tsv"), |[name, patterns]| {
         let bits = |digits: String| Ok::<_, anyhow::Error>(u64::from_str_radix(&digits, 2)? << 48);
         let pattern = |digits: &str| {
             let (mask, value) = (bits(digits.replace('0', "1").replace('-', "0"))?, bits(digits.replace('-', "0"))?);
-            Ok(Pattern { name: name.into(), mask, value, guard: Some(guard.into()) })
+            Ok(Pattern { name: name.into(), mask, value })
         };
         patterns.split(' ').map(pattern).collect::<Result<Vec<_>>>()
     })?;
@@ -137,7 +158,7 @@ fn read_samples<'a>(
                 let pattern = maxwell.iter().find(|pattern| bits as u64 & pattern.mask == pattern.value);
                 pattern.filter(|pattern| pattern.name == name).with_context(|| format!("{bits:x} is `{text}`"))?.clone()
             } else {
-                Pattern { name: name.into(), mask: OPCODE_MASK, value: bits as u64 & OPCODE_MASK, guard: None }
+                Pattern { name: name.into(), mask: OPCODE_MASK, value: bits as u64 & OPCODE_MASK }
             };
             let opcode = pattern.value;
             forms.entry((index, name.into(), opcode)).or_insert((pattern, 0)).1 |= address.map_or(0, |_| target);
@@ -150,19 +171,14 @@ fn read_samples<'a>(
     Ok((samples, forms))
 }
 
-/// Where no sample has a guard, an instruction of the uniform datapath is taken to have a uniform one.
-fn guard_kind<'a>(name: &str, form: &[Placed], stated: Option<&'a str>) -> Result<&'a str> {
-    let mut kinds: BTreeSet<_> = stated.into_iter().collect();
-    for (sample, _) in form {
-        kinds.extend(match &sample.guard {
-            Some(guard) if guard.contains("UP") => Some("uniform"),
-            Some(_) => Some("predicate"),
-            None => (sample.bits >> sample.family.guard_low() & 0xf != 7).then_some("none"),
-        });
+/// Fails if a sample contradicts the kind of guard that `nvdisasm` gave its form.
+fn check_guards(form: &[Placed], kind: &str) -> Result<()> {
+    for (Sample { family, name, bits, guard, .. }, _) in form {
+        let is_telling = guard.is_some() || bits >> family.guard_low() & 0xf != 7;
+        let own = guards::kind_of(guard.as_deref());
+        ensure!(!is_telling || own == kind, "the guard of {name} is {kind}, but {own} in the sample {bits:x}");
     }
-    ensure!(kinds.len() < 2, "{name} has guards of several kinds: {kinds:?}");
-    let is_uniform = name.starts_with('U') || matches!(name, "S2UR" | "CS2UR" | "LDCU");
-    Ok(kinds.pop_first().unwrap_or(if is_uniform { "uniform" } else { "predicate" }))
+    Ok(())
 }
 
 /// Where the same bits have two texts, compiled code outranks a published sample; otherwise neither is kept.

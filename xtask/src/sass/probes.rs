@@ -39,13 +39,10 @@ pub fn list(ptxas: &[PathBuf], cuobjdump: &[PathBuf], out: &Path, data: &Path) -
     ensure!(ptxas.len() == cuobjdump.len(), "give one --cuobjdump for each --ptxas");
     let probes: Probes = toml::from_str(&read(&data.join("probes/encodings.toml"))?)?;
     let targets = Targets::read(data)?;
-    let names: Vec<_> = targets.list.iter().map(|target| target.name.as_str()).collect();
-    // A chip's `a` target accepts the most.
-    let is_widest = |name: &&str| !name.ends_with('f') && !names.contains(&format!("{name}a").as_str());
     let help = |tool| Ok(String::from_utf8(run(Command::new(tool).arg("--help"), "")?.stdout)?);
     let helps = ptxas.iter().map(help).collect::<Result<Vec<_>>>()?;
     std::fs::create_dir_all(out)?;
-    for target in names.iter().copied().filter(|name| name.starts_with("sm_")).filter(is_widest) {
+    for target in super::chips(&targets, targets.parse("nvidia")?) {
         let tool = helps.iter().position(|help| help.contains(&format!("'{target}'")));
         let tool = tool.with_context(|| format!("no ptxas knows {target}"))?;
         let cubin = out.join(format!("{target}.cubin"));
