@@ -138,7 +138,7 @@ fn the_picker_takes_a_product() {
 fn copying_follows_the_encoding_and_the_menu() {
     let mut browser = Browser::wide("gfx1100");
     browser.type_text("v_add_f32").copies("ctrl-y", "06000501");
-    browser.copies("ctrl-e ctrl-y", "d5030000 00020501");
+    browser.copies("ctrl-e ctrl-y", "d5030000 02020501");
     browser.copies("ctrl-o a s s e m enter", "v_add_f32_e64 v0, v1, v2");
     browser.copies("ctrl-e ctrl-y", "v_add_f32_dpp v0, v1, v2 row_shr:1 row_mask:0xf bank_mask:0xf");
     assert!(

@@ -171,7 +171,11 @@ fn stray_bits_are_pointed_out() {
         ("v_writelane_b32 v11, s1, 32", vec!["SRC2 = 0x10b".into()])
     );
     assert!(instruction.has_stray_bits());
-    assert!(!dialect("gfx1030").decode(&words("d761000b 00014001")).unwrap().has_stray_bits());
+    // An unused source is the constant 0 from today's compilers, and has no bits set from older ones.
+    for code in ["d761000b 02014001", "d761000b 00014001"] {
+        let instruction = dialect("gfx1030").decode(&words(code)).unwrap();
+        assert!(!instruction.has_stray_bits() && instruction.stray_fields().is_empty(), "{code}");
+    }
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn decode_reports_a_bad_word_in_place_and_goes_on() {
         1,
         &["no SOP1 instruction has OP 0", "`s_mov_b32 s0, 6` on GCN 3, 5", "s_endpgm // 00000004: bf810000"],
     );
-    run(&["decode", "be800086"]).expect(0, &["; GCN 3, 5; CDNA 1, 2, 3, 4, 5; RDNA 3, 3.5, 4 s_mov_b32 s0, 6"]);
+    run(&["decode", "be800086"]).expect(0, &["; GCN 3, 5; CDNA 1, 2, 3, 4, 5; RDNA 3, 3.5, 4m, 4 s_mov_b32 s0, 6"]);
     run_with(&["decode", "-a", "gfx900"], b"bf800000\nbf80zz00\nbf810000\n")
         .expect(1, &["s_nop 0", "line 2", "s_endpgm"]);
 }
@@ -128,7 +128,7 @@ fn encode_gives_a_result_for_each_instruction() {
 #[test]
 fn explain_takes_whatever_is_pasted() {
     run(&["explain", "-a", "gfx1030", "0xd761000b", "0x42d4001"])
-        .expect(0, &["32-bit words", "SRC2 = 0x10b", "writes d761000b 00014001"]);
+        .expect(0, &["32-bit words", "SRC2 = 0x10b", "writes d761000b 02014001"]);
     run(&["explain", "-a", "gfx90a", "__builtin_amdgcn_s_waitcnt(0xc07f)"])
         .expect(0, &["s_waitcnt lgkmcnt(0)", "vmcnt(48) lgkmcnt(7)"]);
     run(&["explain", "0x499"]).expect(0, &["instid0(SALU_CYCLE_1) | instskip(NEXT) | instid1(SALU_CYCLE_1)"]);

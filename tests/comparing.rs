@@ -70,7 +70,7 @@ fn what_is_missing_names_its_replacement() {
 
 #[test]
 fn the_grid_opens_into_chips_where_they_differ() {
-    let grid = ["VOP3P · · · * 40 40 40 40 · * 22 · · ·", "* GCN 5 VOP3P 40 only on gfx906"];
+    let grid = ["VOP3P · · · * 40 40 40 40 22 * 22 22 22 22 22 22", "* GCN 5 VOP3P 40 only on gfx906"];
     run(&["show", "v_dot4_i32_i8", "-a", "gfx906"]).expect(0, &grid);
     run(&["show", "wgmma.fence"]).expect(0, &["* Hopper only on sm_90a"]);
 }
@@ -129,5 +129,5 @@ fn layouts_place_known_elements() {
         let element = elements.iter().find(|element| element["row"] == row && element["column"] == column).unwrap();
         assert_eq!([&element["lane"], &element["register"]], place, "{matrix} of {name}");
     }
-    run(&["show", "v_wmma_f32_16x16x16_f16", "-a", "gfx1250", "--layout", "A"]).expect(1, &["No layout of A is known"]);
+    run(&["show", "v_wmma_f32_16x16x16_f16", "-a", "gfx1170", "--layout", "A"]).expect(1, &["No layout of A is known"]);
 }

@@ -107,7 +107,7 @@ fn files_as_people_have_them_read_as_clean_ones_do() {
 fn the_target_is_what_the_file_states_or_else_what_fits() {
     let targets = |listing: Listing| listing.targets_at(listing.first_instruction().unwrap()).0.to_string();
     let expected = [("clang.s", "gfx900"), ("demo.co", "gfx1100"), ("cuobjdump.txt", "sm_80"), ("demo.ptx", "sm_61")];
-    for (name, target) in expected.into_iter().chain([("nvdisasm.txt", "sm_61"), ("objdump.txt", "RDNA 3, 3.5")]) {
+    for (name, target) in expected.into_iter().chain([("nvdisasm.txt", "sm_61"), ("objdump.txt", "RDNA 3, 3.5, 4m")]) {
         assert_eq!(targets(open(bytes(name))), target, "{name}");
     }
 }

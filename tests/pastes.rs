@@ -77,7 +77,7 @@ fn targets_that_agree_are_grouped() {
     let groups = Paste::read("0x06000501").unwrap().best_readings(Scope::amd().targets, Options::default());
     let groups: Vec<_> = groups.iter().map(|group| format!("{} on {}", group.items[0].text(), group.targets)).collect();
     let expected = [
-        "v_add_f32_e32 v0, v1, v2 on GCN 1, 2; CDNA 5; RDNA 1, 2, 3, 3.5, 4",
+        "v_add_f32_e32 v0, v1, v2 on GCN 1, 2; CDNA 5; RDNA 1, 2, 3, 3.5, 4m, 4, 5",
         "v_subrev_f32_e32 v0, v1, v2 on GCN 3, 5; CDNA 1, 2, 3, 4",
     ];
     assert_eq!(groups, expected);

@@ -43,6 +43,8 @@ pub enum Caveat {
     TruncatedSource,
     #[strum(to_string = "on this target LLVM makes lit() a 64-bit literal with these bits in its low half")]
     WidenedLiteral,
+    #[strum(to_string = "LLVM's assembler sets bit 0 for this field, not its own bit; give LLVM the number instead")]
+    MisplacedEvent,
 }
 
 /// Words that are no instruction in a dialect.

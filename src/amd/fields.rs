@@ -45,7 +45,7 @@ impl Encoded {
         let fixed = Words::from(self.forms().fold(0, |mask, form| mask | form.encoding().traits.mask));
         // The bits that choose among an encoding's forms.
         let choosing = Words::from(self.form.mask());
-        let usual = Words::from(self.form.signature().usual.to_native());
+        let unusual = Words::from(self.unusual_bits());
         let kind = |position| match () {
             () if fixed.field(position, 1) == 1 => BitKind::Fixed,
             () if position / 32 >= literal_word
@@ -53,7 +53,7 @@ impl Encoded {
             {
                 BitKind::Variable
             }
-            () if self.words.field(position, 1) != usual.field(position, 1) => BitKind::Stray,
+            () if unusual.field(position, 1) == 1 => BitKind::Stray,
             () => BitKind::Unused,
         };
         let mut fields = split(Some(self.form.encoding().layout()), self.words(), kind);
@@ -106,7 +106,13 @@ impl Encoded {
     /// Whether a bit that no operand has is not as an assembler writes it. Much quicker than finding the fields.
     pub fn has_stray_bits(&self) -> bool {
         let used = self.forms().fold(0, |used, form| used | form.mask() | *form.signature().footprint);
-        (self.words.head() ^ *self.form.signature().usual) & !used != 0
+        self.unusual_bits() & !used != 0
+    }
+
+    /// Where it differs from what every assembler writes in bits that have no use.
+    fn unusual_bits(&self) -> u128 {
+        let signature = self.form.signature();
+        (self.words.head() ^ *signature.usual) & !*signature.filler
     }
 }
 

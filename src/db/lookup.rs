@@ -156,9 +156,9 @@ impl TargetSet {
         groups
     }
 
-    /// The target that stands for the set on a page: the first of its latest generation.
+    /// The target that stands for the set on a page: the first of its latest generation, if possible one with a manual.
     pub fn representative(self) -> Option<TargetId> {
-        self.by_generation().next_back()?.1.iter().next()
+        self.by_generation().max_by_key(|(generation, _)| !generation.manual.is_empty())?.1.iter().next()
     }
 }
 

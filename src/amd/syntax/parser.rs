@@ -183,6 +183,7 @@ impl<'a> Parser<'a> {
             }
             Syntax::Counters(table) => self.counters(*table)?,
             Syntax::Version => self.version()?,
+            Syntax::Event if self.cursor.eat("{") => self.event()?,
             Syntax::HardwareRegister if self.cursor.eat_call("hwreg") => self.hardware_register()?,
             Syntax::Message { wide } if self.cursor.eat_call("sendmsg") => self.message(*wide)?,
             Syntax::IndexMode if self.cursor.eat_call("gpr_idx") => self.index_mode()?,

@@ -55,7 +55,7 @@ impl<'a> Printer<'a> {
             if operand.is_refused {
                 self.caveat = Some(Caveat::RefusedModifier);
             }
-        } else if std::mem::replace(&mut self.needs_comma, operand.syntax != Syntax::Symbol(Table::ExportTarget)) {
+        } else if std::mem::replace(&mut self.needs_comma, true) {
             self.out.push(',');
         }
         self.out.push(' ');
@@ -84,6 +84,7 @@ impl<'a> Printer<'a> {
             Syntax::Attribute { channel } => self.attribute(value, self.words.get(channel)),
             Syntax::Counters(table) => self.counters(*table, value),
             Syntax::Delay => self.delay(value)?,
+            Syntax::Event => self.event(value),
             Syntax::HardwareRegister => self.hardware_register(value),
             Syntax::Message { wide } => self.message(value, *wide),
             Syntax::IndexMode => self.index_mode(value),

@@ -103,6 +103,7 @@ pub fn accepts(operand: &Operand, dialect: &Dialect) -> String {
         }
         Syntax::Attribute { .. } => "attrN.x, .y, .z or .w".into(),
         Syntax::Delay => "instid0(DEP) | instskip(SKIP) | instid1(DEP)".into(),
+        Syntax::Event => format!("{{ {}: 0 or 1 }}", example(Table::Event)),
         Syntax::HardwareRegister => "hwreg(REGISTER, OFFSET, SIZE)".into(),
         Syntax::Message { .. } => "sendmsg(MESSAGE, ...)".into(),
         Syntax::IndexMode => "gpr_idx(SRC0,SRC1,SRC2,DST)".into(),

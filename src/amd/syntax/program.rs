@@ -3,8 +3,8 @@
 use super::cursor::Parsed;
 use super::printer::Printed;
 use super::{Parser, Printer, Reason};
-use crate::amd::Dialect;
 use crate::amd::words::ones;
+use crate::amd::{Caveat, Dialect};
 use crate::db::operand::{Bits, Table};
 
 /// The parts of `s_delay_alu`: each one's name, values, lowest bit and width.
@@ -68,6 +68,15 @@ impl Printer<'_> {
         }
         self.text(if value & DELAY_BITS == 0 { "0" } else { "" });
         Ok(())
+    }
+
+    pub(super) fn event(&mut self, value: u32) {
+        let Some(field) = self.dialect.symbols(Table::Event).find(|field| value == 0 || field.value == value) else {
+            return self.hex(value.into());
+        };
+        self.text("{ ");
+        self.text(&field.name);
+        self.text(if value == 0 { ": 0 }" } else { ": 1 }" });
     }
 
     fn further_arguments(&mut self, arguments: &[u32]) {
@@ -178,6 +187,20 @@ impl Parser<'_> {
                 return Ok(value);
             }
         }
+    }
+
+    /// LLVM puts the field's value in bit 0 whatever its place, and so writes a wait that does not wait.
+    pub(super) fn event(&mut self) -> Parsed<u32> {
+        if self.cursor.eat("}") {
+            return Ok(0);
+        }
+        let mask = self.symbol(Table::Event)?;
+        self.cursor.expect(":")?;
+        let value = mask * self.cursor.integer(0..=1)?;
+        if value > 1 {
+            self.caveat = Some(Caveat::MisplacedEvent);
+        }
+        self.cursor.expect("}").map(|()| value)
     }
 
     pub(super) fn hardware_register(&mut self) -> Parsed<u32> {

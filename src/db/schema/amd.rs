@@ -116,6 +116,9 @@ pub struct NewSignature {
     /// Ignored bits that assemblers set.
     #[rkyv(with = Once)]
     pub usual: u128,
+    /// Those of the usual bits that fill unused sources, which older assemblers leave clear.
+    #[rkyv(with = Once)]
+    pub filler: u128,
     /// The bits of its operands, and all past its layout.
     #[rkyv(with = Once)]
     pub footprint: u128,

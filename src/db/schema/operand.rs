@@ -69,6 +69,8 @@ in_place! {
         Counters(Table),
         /// `instid0(VALU_DEP_1) | instskip(NEXT)`.
         Delay,
+        /// `{ export_ready: 1 }`.
+        Event,
         /// `hwreg(HW_REG_MODE, 0, 4)`.
         HardwareRegister,
         /// `sendmsg(MSG_GS, GS_OP_CUT, 0)`. A wide one has eight bits of message, and no operation.
@@ -244,7 +246,7 @@ in_place! {
     #[repr(u8)]
     pub enum Table {
         ScalarOperand, ScalarPair, Waitcnt, Depctr, Hwreg, Message, MessageOperation, DelayDependency, DelaySkip,
-        Version, IndexMode, ExportTarget, InterpolationSlot, Dpp,
+        Version, Event, IndexMode, ExportTarget, InterpolationSlot, Dpp,
         #[strum(serialize = "dpp_64_bit")] Dpp64Bit,
         Dpp8Fi, SdwaSelect, SdwaUnused, OutputModifier, Dim, Scope, LoadHint, StoreHint, AtomicHint,
         MatrixFormat, MatrixScale, MatrixScaleFormat, DataFormat, NumberFormat, UnifiedFormat, ElfMachine,

@@ -15,7 +15,10 @@ pub struct Mode<'a> {
 
 impl<'a> Mode<'a> {
     fn arguments(self, command: &[&'a str]) -> Vec<&'a str> {
-        let options = self.attributes.split_terminator(',').map(|attribute| match attribute {
+        let attributes = self.attributes.split_terminator(',').filter(|attribute| *attribute != "-wavefrontsize32");
+        let options = attributes.map(|attribute| match attribute {
+            // LLVM ignores a wave size that the chip lacks, where the product refuses it.
+            "+wavefrontsize32" if self.target.starts_with("gfx9") => "--wave=64",
             "+wavefrontsize32" => "--wave=32",
             "+wavefrontsize64" => "--wave=64",
             "+real-true16" => "--true16=on",

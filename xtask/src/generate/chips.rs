@@ -2,7 +2,7 @@
 
 use super::records::{Record, Records};
 use crate::source::targets::Targets;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use std::collections::HashSet;
 
 pub struct Chip<'a> {
@@ -10,6 +10,8 @@ pub struct Chip<'a> {
     pub target: usize,
     /// Without the `Feature` prefix.
     features: HashSet<&'a str>,
+    /// The features that LLVM defines.
+    known: HashSet<&'a str>,
 }
 
 /// The assembler modes in which a record exists.
@@ -18,14 +20,19 @@ pub struct Modes {
     pub wave32: bool,
     pub wave64: bool,
     pub without_true16: bool,
+    /// The disassembler prints its bits under another name.
+    pub only_assembled: bool,
 }
 
 /// Decoder tables, the most specific first, each with the feature that selects it and one that rules it out.
 /// Predicates alone would let in other generations' records.
-const NAMESPACES: [(&str, &str, &str); 18] = [
-    ("GFX1250", "GFX1250Insts", ""),
+const NAMESPACES: [(&str, &str, &str); 21] = [
+    ("GFX13", "GFX13", ""),
+    ("GFX1250", "GFX1250Insts", "GFX13"),
     ("GFX12", "GFX12", ""),
     ("GFX12W64", "GFX12", "GFX1250Insts"),
+    ("GFX1170", "GFX11_7Insts", ""),
+    ("GFX1170W64", "GFX11_7Insts", ""),
     ("GFX11", "GFX11", ""),
     ("GFX11W64", "GFX11", ""),
     ("GFX10_B", "GFX10", ""),
@@ -47,6 +54,12 @@ impl<'a> Chip<'a> {
     pub fn all(records: &Records<'a>, targets: &Targets) -> Result<Vec<Self>> {
         let amd = targets.list.iter().enumerate().filter(|(_, target)| target.name.starts_with("gfx"));
         let models: Vec<_> = records.of_class("ProcessorModel").collect();
+        let missing: Vec<_> = (models.iter().map(|model| model.text("Name")))
+            .filter(|name| name.starts_with("gfx") && targets.parse(name).is_err())
+            .collect();
+        ensure!(missing.is_empty(), "targets.tsv lacks {missing:?}");
+        let known = records.of_class("SubtargetFeature").map(|feature| feature.name.trim_start_matches("Feature"));
+        let known: HashSet<_> = known.collect();
         amd.map(|(index, target)| {
             let model = models.iter().find(|model| model.text("Name") == target.name);
             let mut pending: Vec<_> =
@@ -57,32 +70,53 @@ impl<'a> Chip<'a> {
                     pending.extend(records.get(feature)?.list("Implies"));
                 }
             }
-            Ok(Self { target: index, features })
+            Ok(Self { target: index, features, known: known.clone() })
         })
         .collect()
     }
 
+    /// Asking about a feature that LLVM has renamed stops the generator.
     pub fn has(&self, feature: &str) -> bool {
+        assert!(self.known.contains(feature), "LLVM has no feature {feature}");
         self.features.contains(feature)
     }
 
     /// How specific the record's decoder table is to this chip, 0 being the most; `None` if the chip does not use it.
-    pub fn table_rank(&self, record: &Record) -> Option<usize> {
+    pub fn table_rank(&self, record: &Record) -> Result<Option<usize>> {
         let mut namespace = record.text("DecoderNamespace").trim_end_matches("_FAKE16");
         // GCN 1 to 5 share their image records, which LLVM files under the first of them that it can decode.
         if record.text("MIMGEncoding") == "MIMGEncGfx6" && !self.has("GFX8Insts") {
             namespace = "GFX6GFX7";
         }
-        NAMESPACES.iter().position(|&(name, needed, excluded)| {
-            name == namespace && (needed.is_empty() || self.has(needed)) && !self.has(excluded)
-        })
+        let rank = NAMESPACES.iter().position(|(name, ..)| *name == namespace);
+        let rank = rank.with_context(|| format!("{} is in the unknown decoder table `{namespace}`", record.name))?;
+        let (_, needed, excluded) = NAMESPACES[rank];
+        let is_used = (needed.is_empty() || self.has(needed)) && (excluded.is_empty() || !self.has(excluded));
+        Ok((is_used || self.borrows(record)).then_some(rank))
+    }
+
+    /// Later chips assemble RDNA 3's records for the signed dot products, but do not decode them.
+    fn borrows(&self, record: &Record) -> bool {
+        self.has("GFX12Insts") && ["V_DOT4_I32_I8_gfx11", "V_DOT8_I32_I4_gfx11"].contains(&record.name)
+    }
+
+    /// The mnemonics that its assembler replaces before it looks for a record.
+    pub fn replaced_mnemonics(&self, records: &Records<'a>) -> Result<HashSet<&'a str>> {
+        let mut replaced = HashSet::new();
+        for alias in records.of_class("MnemonicAlias") {
+            if alias.text("FromMnemonic") != alias.text("ToMnemonic") && self.modes(alias, records)?.is_some() {
+                replaced.insert(alias.text("FromMnemonic"));
+            }
+        }
+        Ok(replaced)
     }
 
     /// The modes in which all of the record's predicates hold; `None` if there are none.
     pub fn modes(&self, record: &Record, records: &Records) -> Result<Option<Modes>> {
         let conditions = record.list("Predicates").map(|name| Ok(records.get(name)?.text("AssemblerCondDag")));
         let conditions = conditions.collect::<Result<Vec<_>>>()?;
-        let mut modes = Modes::default();
+        let only_assembled = record.flag("isAsmParserOnly") || self.borrows(record);
+        let mut modes = Modes { only_assembled, ..Modes::default() };
         for (wave32, true16) in [(false, false), (false, true), (true, false), (true, true)] {
             let has = |feature: &str| match feature {
                 "WavefrontSize32" => wave32,

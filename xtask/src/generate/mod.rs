@@ -18,7 +18,7 @@ use anyhow::{Context, Result};
 use chips::{Chip, Modes};
 use costs::Costs;
 use effects::Effects;
-use instruction::Instruction;
+use instruction::{Instruction, split_template};
 use names::Names;
 use records::{Record, Records};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -119,11 +119,16 @@ fn is_real(record: &Record) -> bool {
 }
 
 /// A chip's records, the true16 ones first. Where two decoder tables have the same syntax, the more specific wins.
-fn records_of<'a>(chip: &Chip, real: &[&'a Record<'a>], records: &Records) -> Result<Vec<(&'a Record<'a>, Modes)>> {
+fn records_of<'a>(
+    chip: &Chip<'a>,
+    real: &[&'a Record<'a>],
+    records: &Records<'a>,
+) -> Result<Vec<(&'a Record<'a>, Modes)>> {
     let mut found = Vec::new();
     let mut best_rank = HashMap::new();
-    for &record in real {
-        let Some(rank) = chip.table_rank(record) else { continue };
+    let replaced = chip.replaced_mnemonics(records)?;
+    for &record in real.iter().filter(|record| !replaced.contains(split_template(record.text("AsmString")).0)) {
+        let Some(rank) = chip.table_rank(record)? else { continue };
         let Some(modes) = chip.modes(record, records)? else { continue };
         let kind = (record.flag("VOP3"), record.text("Size"), record.name.contains("_agpr"));
         let syntax = (record.text("AsmString"), kind, modes);

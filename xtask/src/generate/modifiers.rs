@@ -94,6 +94,7 @@ pub fn operands(instruction: &Instruction, variable: &str, class: &Record) -> Re
         "InterpSlot" => Operand::new("src0", "symbol").with("table=interpolation_slot"),
         "SWaitCnt" => new("counters").with("table=waitcnt"),
         "DepCtr" => new("counters").with("table=depctr"),
+        "WaitEvent" => new("event"),
         "SDelayALU" => new("delay"),
         "hwreg" => new("hardware_register"),
         "SendMsg" => new("message").with_if(chip.has("GFX11Insts"), "wide"),

@@ -2,17 +2,26 @@
 
 use anyhow::{Context, Result};
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Bound;
+use std::rc::Rc;
 
 pub struct Record<'a> {
     pub name: &'a str,
     classes: &'a str,
     body: &'a str,
-    /// The names of the bits of `TSFlags`, highest first. A record that copies them leaves the named fields unset.
-    flag_names: &'a str,
+    declared: Rc<Declarations<'a>>,
     /// Most records are never opened.
     fields: OnceCell<HashMap<&'a str, &'a str>>,
+}
+
+/// What LLVM's classes declare. Asking about another name stops the generator, since a field or a class that LLVM has
+/// renamed would otherwise read as absent from every record.
+struct Declarations<'a> {
+    classes: HashSet<&'a str>,
+    fields: HashSet<&'a str>,
+    /// The names of the bits of `TSFlags`, highest first. A record that copies them leaves the named fields unset.
+    flag_names: &'a str,
 }
 
 pub struct Records<'a> {
@@ -30,15 +39,25 @@ pub enum Bit<'a> {
     Unset,
 }
 
-impl<'a> Records<'a> {
-    pub fn parse(text: &'a str) -> Self {
+impl<'a> Declarations<'a> {
+    fn parse(text: &'a str) -> Self {
         let base_class = text.split_once("\nclass InstSI<").map_or("", |(_, rest)| rest);
         let flag_names =
             base_class.split_once(" TSFlags = ").and_then(|(_, rest)| rest.lines().next()).unwrap_or_default();
-        let records = text.split("\ndef ").skip(1).filter_map(|definition| {
+        let classes = text.lines().filter_map(|line| line.strip_prefix("class ")?.split(['<', ' ']).next());
+        let fields = text.lines().filter_map(|line| line.strip_prefix("  ")?.split_once(" = ")?.0.rsplit(' ').next());
+        Self { classes: classes.collect(), fields: fields.collect(), flag_names }
+    }
+}
+
+impl<'a> Records<'a> {
+    pub fn parse(text: &'a str) -> Self {
+        let mut parts = text.split("\ndef ");
+        let declared = Rc::new(Declarations::parse(parts.next().unwrap_or_default()));
+        let records = parts.filter_map(|definition| {
             let (header, body) = definition.split_once('\n')?;
             let (name, classes) = header.split_once(" {")?;
-            Some((name, Record { name, classes, body, flag_names, fields: OnceCell::new() }))
+            Some((name, Record { name, classes, body, declared: declared.clone(), fields: OnceCell::new() }))
         });
         let all: BTreeMap<_, _> = records.collect();
         let pseudos = all.values().filter(|record| record.is_a("SIMCInstr") && record.flag("isPseudo"));
@@ -70,10 +89,11 @@ impl<'a> Records<'a> {
 
 impl<'a> Record<'a> {
     pub fn is_a(&self, class: &str) -> bool {
+        assert!(self.declared.classes.contains(class), "LLVM has no class {class}");
         self.classes.split(' ').any(|parent| parent == class)
     }
 
-    /// A field's value without its quotes; empty if it is missing or unset.
+    /// A field's value without its quotes; empty if this record lacks it or leaves it unset.
     pub fn text(&self, field: &str) -> &'a str {
         let fields = self.fields.get_or_init(|| {
             let assignments = self.body.lines().filter_map(|line| line.strip_suffix(';')?.split_once(" = "));
@@ -81,12 +101,18 @@ impl<'a> Record<'a> {
                 .filter(|(_, value)| !matches!(*value, "?" | "0"))
                 .filter_map(|(declaration, value)| Some((declaration.rsplit(' ').next()?, value.trim_matches('"'))))
                 .collect();
-            let flags =
-                self.flag_names.split([' ', ',']).zip(fields.get("TSFlags").copied().unwrap_or("").split([' ', ',']));
+            let flags = self
+                .declared
+                .flag_names
+                .split([' ', ','])
+                .zip(fields.get("TSFlags").copied().unwrap_or("").split([' ', ',']));
             fields.extend(flags.filter(|(_, value)| *value == "1"));
             fields
         });
-        fields.get(field).copied().unwrap_or_default()
+        fields.get(field).copied().unwrap_or_else(|| {
+            assert!(self.declared.fields.contains(field), "no class of LLVM's has the field {field}");
+            ""
+        })
     }
 
     pub fn flag(&self, field: &str) -> bool {

@@ -5,7 +5,7 @@ use super::instruction::{Instruction, identifier};
 use super::records::Bit;
 use super::{images, modifiers, registers};
 use crate::source::formats::Positions;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
@@ -53,7 +53,7 @@ impl Instruction<'_> {
             (!self.half.is_empty(), format!("half={}", self.half)),
             (waves_differ, format!("wave={}", if modes.wave32 { 32 } else { 64 })),
             (!modes.without_true16, "true16".into()),
-            (self.record.flag("isAsmParserOnly"), "only=encode".into()),
+            (modes.only_assembled, "only=encode".into()),
             (self.record.text("AsmVariantName") == "NonParsable" || is_store_with_tfe, "only=decode".into()),
             (self.name.starts_with("v_"), format!("scalars={}", self.scalar_limit())),
         ];
@@ -61,7 +61,8 @@ impl Instruction<'_> {
             write!(text, " {condition}")?;
         }
         let (fixed, usual) = self.constant_bits(&operands);
-        for (keyword, bits) in [("fixed", fixed), ("usual", usual)].iter().filter(|(_, bits)| !bits.is_empty()) {
+        let constants = [("fixed", fixed), ("usual", usual), ("filler", self.filler()?)];
+        for (keyword, bits) in constants.iter().filter(|(_, bits)| !bits.is_empty()) {
             write!(text, "\n\t{keyword} {}", self.assignments(bits))?;
         }
         for operand in &operands {
@@ -183,6 +184,19 @@ impl Instruction<'_> {
             fixed.extend(field.zip(0..).map(|(position, index)| (position, words >> index & 1 == 1)));
         }
         (fixed, usual)
+    }
+
+    /// The bits that make an unused source the constant 0. Older assemblers left it zero, which names `s0`.
+    fn filler(&self) -> Result<BTreeMap<u8, bool>> {
+        let method = self.record.text("PostEncoderMethod");
+        let used = match method.strip_prefix("postEncodeVOP3<") {
+            Some(arguments) => arguments.trim_end_matches('>'),
+            None if method == "postEncodeVOPCX" => "1,1,0",
+            None if method.is_empty() => "1,1,1",
+            None => bail!("unknown last step of encoding {method}"),
+        };
+        let unused = used.split(',').zip([39, 48, 57]).filter(|(used, _)| matches!(used.trim(), "0" | "false"));
+        Ok(unused.filter(|_| self.chip.has("GFX10Insts")).map(|(_, position)| (position, true)).collect())
     }
 
     fn implies_op_sel_hi(&self, field: &str) -> bool {
