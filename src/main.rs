@@ -1,7 +1,6 @@
 //! Chooses between the browser and the command line.
 
 use isa_tui::cli::{self, Arguments, Command};
-use isa_tui::listing::File;
 use isa_tui::page::Context;
 use isa_tui::settings::{Memory, Settings};
 use isa_tui::tui::{self, App};
@@ -19,7 +18,7 @@ fn main() -> ExitCode {
 fn browse(arguments: &Arguments) -> Result<(), Box<dyn std::error::Error>> {
     let (settings, memory) = (Settings::load()?, Memory::open());
     let app = if let Some(Command::View { file, .. }) = &arguments.command {
-        App::viewing(File::open(file, &arguments.choice())?, settings, memory)
+        App::viewing(file, arguments.choice(), settings, memory)?
     } else {
         let chosen = arguments.arch.as_ref().map(|arch| arch.scope);
         let scope = chosen.or(settings.architecture).or_else(|| memory.tab()).unwrap_or_default();

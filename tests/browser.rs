@@ -3,7 +3,6 @@
 mod common;
 
 use crossterm::event::{Event, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
-use isa_tui::listing::File;
 use isa_tui::page::Context;
 use isa_tui::settings::{BINDINGS, Key, Memory, Settings};
 use isa_tui::tui::{App, Effect};
@@ -25,8 +24,9 @@ impl Browser {
     }
 
     fn viewing(name: &str, size: (u16, u16)) -> Self {
-        let file = File::open(&Path::new("tests/cases/listings").join(name), &Default::default()).unwrap();
-        let mut browser = Self { app: App::viewing(file, Settings::default(), Memory::default()), size };
+        let path = Path::new("tests/cases/listings").join(name);
+        let app = App::viewing(&path, Default::default(), Settings::default(), Memory::default()).unwrap();
+        let mut browser = Self { app, size };
         browser.screen();
         browser
     }

@@ -2,7 +2,7 @@
 
 use isa_tui::db::{EntryId, Scope};
 use isa_tui::page::{CopyFormat, Theme};
-use isa_tui::settings::{Action, BINDINGS, Bookmark, Memory, Mode, Settings};
+use isa_tui::settings::{Action, BINDINGS, Bookmark, KeyPlace, Memory, Settings};
 use std::fs;
 use tempfile::TempDir;
 
@@ -23,7 +23,7 @@ fn the_template_holds_the_defaults() {
     for binding in BINDINGS {
         let keys = binding.keys.split(' ').map(|key| key.parse().unwrap());
         assert!(
-            keys.into_iter().all(|key| parsed.keymap.action(binding.mode, key) == Some(binding.action)),
+            keys.into_iter().all(|key| parsed.keymap.action(binding.place, key) == Some(binding.action)),
             "{}",
             binding.description
         );
@@ -38,7 +38,7 @@ fn each_setting_takes_effect() {
         (settings.architecture, settings.copy_format, settings.mouse),
         ("gfx942".parse().ok(), CopyFormat::Bytes, false)
     );
-    let action = |key: &str| settings.keymap.action(Mode::Page, key.parse().unwrap());
+    let action = |key: &str| settings.keymap.action(KeyPlace::Page, key.parse().unwrap());
     assert_eq!([action("j"), action("y"), action("k")], [Some(Action::Copy), None, Some(Action::Up)]);
     for name in ["dark", "light", "colour_blind"] {
         assert_ne!(Settings::parse(&format!("theme = '{name}'")).unwrap().theme, Theme::terminal());

@@ -2,7 +2,9 @@
 
 use super::fields::only_encoding;
 use super::line::clipped;
-use super::{Block, Context, MachineCode, Page, Role, Span, TableRow, Topic, encoding_label, hex_words, plain};
+use super::{
+    Block, Context, MachineCode, Page, Role, Span, Specimen, TableRow, Topic, encoding_label, hex_words, plain,
+};
 use crate::amd::{Dialect, Encoded, Invalid, Options, PrintedOperand, Refusal, is_modifier};
 use crate::db::operand::Syntax;
 use crate::db::{EntryId, Kind, Scope, TargetSet};
@@ -27,10 +29,20 @@ impl Page {
         }
     }
 
+    /// The page of the instruction that starts with some words, or of what is wrong with them.
+    pub fn words(dialect: &Dialect, words: &[u32], context: Context) -> Self {
+        let item = match dialect.decode(words) {
+            Ok(instruction) => Item::Valid { address: 0, instruction },
+            Err(invalid) => Item::Invalid { address: 0, invalid, words: invalid.words().into() },
+        };
+        Self::item(&item, None, context)
+    }
+
     fn instruction(id: EntryId, instruction: &Encoded, line: Option<&str>, options: Options) -> Self {
         let context = Context { scope: TargetSet::from(instruction.dialect.target).into(), options };
         let caption = only_encoding(encoding_label(instruction.form.encoding()));
         let mut page = Self::about(id, context, |page| page.add_instruction(id, instruction, caption));
+        page.narrow_to(Specimen::Encoded(*instruction));
         page.add(Topic::Pieces, [Block::Table(piece_rows(instruction))]);
         match line {
             Some(line) => page.add_readings(Topic::SameLine, encodings_of(line, Scope::amd(), options, with_words)),
@@ -66,6 +78,7 @@ impl Page {
         let message = Span::new(format!("Refused on {}: {refusal}.", dialect.target.name()), Role::Warning);
         page.add(Topic::Line, [Block::Marked(line.into(), refusal.place.clone()), Block::Paragraph(vec![message])]);
         page.add_readings(Topic::Accepted, encodings_of(line, Scope::amd(), options, with_words));
+        page.narrow_to(Specimen::Unread);
         page.title = name.into();
         page
     }

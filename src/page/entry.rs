@@ -1,6 +1,8 @@
 //! The page of an entry: the parts that every kind has.
 
-use super::{Block, Context, Deferred, Language, Page, Role, Section, Span, Topic, plain, prose, spaced};
+use super::{
+    Block, Context, Deferred, Language, MatrixUse, Page, Role, Section, Span, Specimen, Topic, plain, prose, spaced,
+};
 use crate::db::operand::Table;
 use crate::db::{Builtin, EntryId, Facts, Isa, Kind, Origin, Scope, TargetId, TargetSet, db};
 
@@ -59,6 +61,10 @@ impl Page {
         let disputes = entry.disputes.iter().filter(|dispute| dispute.0.overlaps(shown));
         opening.extend(disputes.map(|dispute| warning(dispute.1.to_string())));
         page.add(Topic::Summary, opening);
+
+        let matrices =
+            MatrixUse { entry: id, scope: context.scope, options: context.options, specimen: Specimen::General };
+        page.matrices = matrices.has_layouts().then_some(matrices);
 
         body(&mut page);
         page.manual = manual(id, context.scope).unwrap_or_default();

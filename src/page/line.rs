@@ -1,7 +1,7 @@
 //! A line of SASS or PTX piece by piece, and the sections on how those instructions are written and compiled.
 
 use super::builtin::shown_targets;
-use super::{Block, Context, Language, Page, Role, Span, Spans, Topic, plain, prose, spaced};
+use super::{Block, Context, Language, Page, Role, Span, Spans, Specimen, Topic, plain, prose, spaced};
 use crate::db::lines::{Evidence, Lowering};
 use crate::db::{EntryId, Isa, Scope, TargetSet, opcode};
 use crate::nvidia::line::{Line, Need, PieceKind, Statement, TruthTable, Verdict, lowerings, usage};
@@ -39,6 +39,8 @@ impl Page {
         }
         if let Line::Statement(statement) = line {
             page.add_own_lowerings(statement, verdict.asked);
+            let specimen = if statement.operands.is_empty() { Specimen::Named } else { Specimen::Opcode };
+            page.narrow_to(specimen(statement.opcode.clone()));
         }
         page
     }

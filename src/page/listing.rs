@@ -1,6 +1,6 @@
 //! The pages beside a listing: that of the line under the cursor, and a kernel at a glance.
 
-use super::{Block, Context, Page, Role, Span, Spans, Topic, plain};
+use super::{Block, Context, Page, Role, Span, Spans, Specimen, Topic, plain};
 use crate::db::{Isa, Scope};
 use crate::input::{Item, Parts};
 use crate::listing::{LineBits, Listing, Statement, Summary};
@@ -71,7 +71,11 @@ impl Page {
         };
         let (mut page, remark) = match (item, statement.entry) {
             (Some(item), _) => (Self::item(&item, None, context), remark),
-            (None, Some(entry)) => (Self::entry(entry, context, 0), remark),
+            (None, Some(entry)) => {
+                let mut page = Self::entry(entry, context, 0);
+                page.narrow_to(Specimen::Unread);
+                (page, remark)
+            }
             (None, None) => (Self::default(), format!("{} is no known instruction.", statement.mnemonic)),
         };
         if !remark.is_empty() {

@@ -1,24 +1,23 @@
 //! The shapes of a matrix instruction, and grids of where each element lies.
 
-use super::builtin::shown_targets;
+use super::variant::{MatrixUse, MatrixVariant, Specimen};
 use super::{Block, Context, ElementGrid, Numbers, Page, Role, Span, Spans, Topic, plain};
-use crate::amd::{Dialect, Wave};
 use crate::db::{Element, EntryId, Fragment, Matrix, Product, TargetSet};
 use strum::VariantArray;
 
 /// The variants of a matrix instruction on the target, and in the wave size, that its page shows.
 pub fn shown_products(id: EntryId, context: Context) -> Vec<&'static Product> {
-    let Some(home) = id.home(context.scope) else { return Vec::new() };
-    if !home.is_amd() {
-        return id.products(shown_targets(id, context.scope)).collect();
-    }
-    let all = id.products(home.into());
-    let wave = Dialect::new(home, context.options).wave;
-    let wave = if all.clone().any(|product| product.wave == wave as u8) { wave } else { Wave::W32 };
-    all.filter(|product| product.wave == wave as u8).collect()
+    MatrixUse { entry: id, scope: context.scope, options: context.options, specimen: Specimen::General }.products()
 }
 
 impl Page {
+    /// Says that the page shows one line or spelling, whose matrix layout may not be its instruction's first.
+    pub fn narrow_to(&mut self, specimen: Specimen) {
+        if let Some(matrices) = &mut self.matrices {
+            matrices.specimen = specimen;
+        }
+    }
+
     pub(super) fn add_matrices(&mut self, id: EntryId, context: Context) {
         let products = shown_products(id, context);
         let cell = |fragment: &Fragment| match fragment.registers() {
@@ -35,7 +34,7 @@ impl Page {
         let sparse = if first.fragment(Matrix::A).is_sparse { " A keeps two of every four values." } else { "" };
         let has_grids = products.iter().flat_map(|product| product.fragments.iter()).any(Fragment::is_known);
         let grids = match has_grids {
-            true => "The layout key (L) or --layout draws the grids.".into(),
+            true => "The layout key or --layout draws the grids.".into(),
             false => format!("No layout is known: {}.", first.fragment(Matrix::A).source),
         };
         let legend = format!("Each type is followed by its 32-bit registers in a lane, for wave{}.", first.wave);
@@ -45,6 +44,11 @@ impl Page {
 
     /// Where the elements of one matrix lie: the whole of both grids, or one grid around a cursor.
     pub fn layout(grid: ElementGrid, targets: TargetSet) -> Self {
+        Self::layout_in(&grid.product.into(), grid, targets)
+    }
+
+    /// The grid's product must be the one that the variant has for its matrix.
+    pub fn layout_in(variant: &MatrixVariant, grid: ElementGrid, targets: TargetSet) -> Self {
         let ElementGrid { product, matrix, .. } = grid;
         let fragment = product.fragment(matrix);
         let mut page = Self {
@@ -65,11 +69,8 @@ impl Page {
             fragment.registers().map(|count| format!(", {count} register{}", if count > 1 { "s" } else { "" }));
         let size = format!("  {blocks}{rows}×{columns} {}{}", fragment.element, registers.unwrap_or_default());
         let head = Block::Paragraph(tabs.chain([Span::new(size, Role::Strong)]).collect());
-        if !fragment.is_known() {
-            page.add(
-                Topic::Summary,
-                [head, Block::Paragraph(vec![Span::new(no_layout(product, matrix), Role::Warning)])],
-            );
+        if let Some(obstacle) = variant.obstacle(matrix) {
+            page.add(Topic::Summary, [head, Block::Paragraph(vec![Span::new(obstacle, Role::Warning)])]);
             return page;
         }
         match grid.cursor {
@@ -85,10 +86,6 @@ impl Page {
         page.add(Topic::Credit, [Block::Paragraph(plain(format!("From {}.", fragment.source)))]);
         page
     }
-}
-
-pub fn no_layout(product: &Product, matrix: Matrix) -> String {
-    format!("No layout of {matrix:?} is known: {}", product.fragment(matrix).source)
 }
 
 fn shape(product: &Product) -> String {

@@ -23,6 +23,7 @@ mod sass;
 mod span;
 mod theme;
 mod topic;
+mod variant;
 
 pub use builtin::{audience, refusal, unknown_builtin};
 pub use copy::CopyFormat;
@@ -32,11 +33,12 @@ pub use fields::hex_words;
 pub use grid::{ElementGrid, Numbers};
 pub use highlight::{Language, warm_up};
 pub use layout::PageLine;
-pub use matrix::{no_layout, shown_products};
+pub use matrix::shown_products;
 pub use model::{Block, Context, MachineCode, Page, Section};
 pub use span::{Anchor, Role, Span, Spans};
 pub use theme::{Theme, ascii};
 pub use topic::Topic;
+pub use variant::{MatrixUse, MatrixVariant, Specimen, no_layout};
 
 use model::Deferred;
 use span::{TableRow, plain, prose, spaced};

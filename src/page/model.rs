@@ -1,6 +1,7 @@
 //! A page, its sections and their blocks.
 
 use super::grid::ElementGrid;
+use super::variant::MatrixUse;
 use super::{Language, Role, Span, Spans, TableRow, Topic};
 use crate::amd::{Dialect, Options};
 use crate::bits::FieldValue;
@@ -27,6 +28,8 @@ pub struct Page {
     pub bits: Option<MachineCode>,
     pub syntax: String,
     pub manual: String,
+    /// It is `None` unless the page is about a matrix instruction.
+    pub matrices: Option<MatrixUse>,
 }
 
 pub type Deferred<T> = LazyCell<T, Box<dyn FnOnce() -> T>>;

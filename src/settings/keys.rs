@@ -1,22 +1,45 @@
 //! The one table of actions and their keys. It feeds dispatch, the hint line, the help and the settings file.
 
-use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use serde::Deserialize;
-use std::fmt;
-use std::str::FromStr;
 
 /// Where the keyboard's focus is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum Mode {
-    /// Keys that hold wherever another mode does not take them.
+pub enum KeyPlace {
+    /// Keys that hold wherever another place does not take them.
     Everywhere,
     List,
     Listing,
     Page,
     Editor,
     Matrix,
+    /// The list, while nothing is typed.
+    EmptyQuery,
+    /// A page, while one of its links is chosen.
+    Link,
+    /// A page that covers the screen, such as the help.
+    Overlay,
+    /// Wherever text is typed.
+    Prompt,
+}
+
+impl KeyPlace {
+    /// The place that is asked next about a key that this one lacks.
+    pub fn outer(self) -> Option<Self> {
+        match self {
+            Self::Everywhere => None,
+            Self::EmptyQuery => Some(Self::List),
+            Self::List => Some(Self::Prompt),
+            Self::Link | Self::Overlay => Some(Self::Page),
+            Self::Listing | Self::Page | Self::Editor | Self::Matrix | Self::Prompt => Some(Self::Everywhere),
+        }
+    }
+
+    /// Whether its default keys give way when the settings change what they do in an outer place.
+    pub(super) fn gives_way(self) -> bool {
+        matches!(self, Self::EmptyQuery | Self::Link | Self::Overlay | Self::Prompt)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, strum::IntoStaticStr)]
@@ -44,6 +67,8 @@ pub enum Action {
     PreviousEncoding,
     NextLink,
     PreviousLink,
+    LinkAbove,
+    LinkBelow,
     Back,
     Forward,
     Search,
@@ -61,6 +86,7 @@ pub enum Action {
     Decrease,
     Flip,
     TypeValue,
+    TypeDigit,
     EditText,
     GoTo,
     PickKernel,
@@ -80,6 +106,17 @@ pub enum Action {
     NextVariant,
     PreviousVariant,
     ToggleNumbers,
+    NextCharacter,
+    PreviousCharacter,
+    NextWord,
+    PreviousWord,
+    LineStart,
+    LineEnd,
+    DeleteNext,
+    DeletePrevious,
+    DeleteWord,
+    DeleteLine,
+    Reload,
     Help,
     Redraw,
     Suspend,
@@ -87,18 +124,18 @@ pub enum Action {
 }
 
 pub struct Binding {
-    pub mode: Mode,
+    pub place: KeyPlace,
     pub action: Action,
-    /// Separated by spaces; the first is the one that the hint line shows.
+    /// They are separated by spaces; the first is the one that the hint line shows.
     pub keys: &'static str,
-    /// Empty if the hint line leaves it out.
+    /// It is empty if the hint line leaves the action out. Neighbours with the same hint share it.
     pub hint: &'static str,
     pub description: &'static str,
 }
 
 macro_rules! bindings {
-    ($($mode:ident $action:ident $keys:literal $hint:literal $description:literal)*) => {
-        &[$(Binding { mode: Mode::$mode, action: Action::$action, keys: $keys, hint: $hint, description: $description }),*]
+    ($($place:ident $action:ident $keys:literal $hint:literal $description:literal)*) => {
+        &[$(Binding { place: KeyPlace::$place, action: Action::$action, keys: $keys, hint: $hint, description: $description }),*]
     };
 }
 
@@ -113,6 +150,8 @@ pub const BINDINGS: &[Binding] = bindings! {
     List       Diff               "ctrl-d f3"          "diff"       "List what differs on another GPU"
     List       Cancel             "esc"                ""           "Clear the query"
 
+    EmptyQuery Help               "?"                  ""           "Help"
+
     Listing    Down               "j"                  ""           "Next line"
     Listing    Up                 "k"                  ""           "Previous line"
     Listing    PageDown           "space f d"          ""           "Down a screen"
@@ -120,6 +159,7 @@ pub const BINDINGS: &[Binding] = bindings! {
     Listing    Top                "g home"             ""           "First line"
     Listing    Bottom             "G end"              ""           "Last line"
     Listing    Confirm            "enter"              "page"       "Move into the line's page"
+    Listing    ShowLayout         "L"                  "layout"     "Show where a matrix instruction's elements lie"
     Listing    PickKernel         "p"                  "kernels"    "Pick a kernel or a label"
     Listing    Search             "/"                  "search"     "Search"
     Listing    NextMatch          "n"                  ""           "Next match"
@@ -135,6 +175,7 @@ pub const BINDINGS: &[Binding] = bindings! {
     Listing    PreviousKernel     "{"                  ""           "Start of this kernel, or of the one before"
     Listing    PickTarget         "t"                  "target"     "Choose the target, or one of a bundle's"
     Listing    Copy               "y"                  ""           "Copy the line's encoding"
+    Listing    Reload             "r"                  ""           "Read the file again, and stay at the same place"
     Listing    Help               "?"                  ""           "Help"
     Listing    Quit               "q"                  ""           "Quit"
 
@@ -144,8 +185,9 @@ pub const BINDINGS: &[Binding] = bindings! {
     Page       PageUp             "b u"                ""           "Scroll up a screen"
     Page       Top                "g home"             ""           "Go to the top"
     Page       Bottom             "G end"              ""           "Go to the bottom"
-    Page       Cancel             "esc"                "list"       "Drop the link, go back, or return to the list"
-    Page       NextEncoding       "l right"            "encoding"   "Next encoding; on a link, the arrows move among links"
+    Page       Cancel             "esc"                "list"       "Go back, or return to the list"
+    Page       ShowLayout         "L"                  "layout"     "Show where a matrix instruction's elements lie"
+    Page       NextEncoding       "l right"            "encoding"   "Next encoding"
     Page       PreviousEncoding   "h left"             ""           "Previous encoding"
     Page       NextLink           "n"                  "link"       "Next link"
     Page       PreviousLink       "N p"                ""           "Previous link"
@@ -156,13 +198,19 @@ pub const BINDINGS: &[Binding] = bindings! {
     Page       Copy               "y"                  "copy"       "Copy the encoding"
     Page       CopyMenu           "c Y"                "copy as"    "Copy in another form"
     Page       Stack              "s"                  "stack"      "Stack another GPU's bits below these, or stop that"
-    Page       ShowLayout         "L"                  ""           "Show where a matrix instruction's elements lie"
     Page       Bookmark           "m"                  ""           "Bookmark the page, or drop its bookmark"
     Page       NextGeneration     ">"                  ""           "Next generation"
     Page       PreviousGeneration "<"                  ""           "Previous generation"
     Page       Search             "/"                  ""           "Return to the query"
     Page       Help               "?"                  ""           "Help"
     Page       Quit               "q"                  ""           "Quit"
+
+    Link       Confirm            "enter"              "follow"     "Follow the link"
+    Link       PreviousLink       "left"               "other link" "Previous link"
+    Link       LinkAbove          "up"                 "other link" "The nearest link above"
+    Link       LinkBelow          "down"               "other link" "The nearest link below"
+    Link       NextLink           "right"              "other link" "Next link"
+    Link       Cancel             "esc"                "drop"       "Drop the link"
 
     Editor     NextField          "right l"            "field"      "Next field"
     Editor     PreviousField      "left h"             ""           "Previous field"
@@ -171,7 +219,8 @@ pub const BINDINGS: &[Binding] = bindings! {
     Editor     NextBit            "."                  "bit"        "Next bit"
     Editor     PreviousBit        ","                  ""           "Previous bit"
     Editor     Flip               "space"              "flip"       "Flip the bit"
-    Editor     TypeValue          "="                  "value"      "Type a number or an operand; a digit starts too"
+    Editor     TypeValue          "="                  "value"      "Type a number or an operand"
+    Editor     TypeDigit          "0 1 2 3 4 5 6 7 8 9" ""          "Type a number that starts with this digit"
     Editor     EditText           "a enter"            "assembly"   "Edit the line of assembly"
     Editor     Copy               "y"                  ""           "Copy the encoding"
     Editor     CopyMenu           "c Y"                ""           "Copy in another form"
@@ -194,6 +243,23 @@ pub const BINDINGS: &[Binding] = bindings! {
     Matrix     Bottom             "G end"              ""           "Last element"
     Matrix     Help               "?"                  ""           "Help"
 
+    Overlay    Up                 "up"                 "scroll"     "Scroll up"
+    Overlay    Down               "down"               "scroll"     "Scroll down"
+    Overlay    Cancel             "esc q"              "close"      "Close it"
+
+    Prompt     Confirm            "enter"              "choose"     "Choose"
+    Prompt     Cancel             "esc"                "cancel"     "Cancel"
+    Prompt     NextCharacter      "right"              ""           "Next character"
+    Prompt     PreviousCharacter  "left"               ""           "Previous character"
+    Prompt     NextWord           "ctrl-right"         ""           "Next word"
+    Prompt     PreviousWord       "ctrl-left"          ""           "Previous word"
+    Prompt     LineStart          "home ctrl-a"        ""           "Start of the text"
+    Prompt     LineEnd            "end"                ""           "End of the text"
+    Prompt     DeleteNext         "delete ctrl-d"      ""           "Delete the character under the cursor"
+    Prompt     DeletePrevious     "backspace"          ""           "Delete the character before it"
+    Prompt     DeleteWord         "ctrl-w"             ""           "Delete the word before it"
+    Prompt     DeleteLine         "ctrl-u"             ""           "Delete the text"
+
     Everywhere Down               "down ctrl-n"        ""           "Move down"
     Everywhere Up                 "up ctrl-p"          ""           "Move up"
     Everywhere PageDown           "pagedown"           ""           "Move down a screen"
@@ -211,113 +277,9 @@ pub const BINDINGS: &[Binding] = bindings! {
     Everywhere PrintAndQuit       "ctrl-x"             ""           "Quit, and print what would be copied"
     Everywhere Bookmark           "ctrl-s"             ""           "Bookmark the page, or drop its bookmark"
     Everywhere Recall             "ctrl-r"             ""           "Bookmarks and recent queries"
+    Everywhere Reload             "f5"                 ""           "In the viewer, read the file again"
     Everywhere Redraw             "ctrl-l"             ""           "Repaint the screen"
     Everywhere Suspend            "ctrl-z"             ""           "Suspend"
-    Everywhere Help               "f1"                 "help"       "Help; also ? on an empty query"
+    Everywhere Help               "f1"                 "help"       "Help"
     Everywhere Quit               "ctrl-c"             "quit"       "Quit"
 };
-
-const NAMED_KEYS: [(&str, &str, KeyCode); 15] = [
-    ("enter", "Enter", KeyCode::Enter),
-    ("esc", "Esc", KeyCode::Esc),
-    ("tab", "Tab", KeyCode::Tab),
-    ("backtab", "Shift-Tab", KeyCode::BackTab),
-    ("space", "Space", KeyCode::Char(' ')),
-    ("backspace", "Backspace", KeyCode::Backspace),
-    ("delete", "Delete", KeyCode::Delete),
-    ("up", "↑", KeyCode::Up),
-    ("down", "↓", KeyCode::Down),
-    ("left", "←", KeyCode::Left),
-    ("right", "→", KeyCode::Right),
-    ("home", "Home", KeyCode::Home),
-    ("end", "End", KeyCode::End),
-    ("pageup", "PgUp", KeyCode::PageUp),
-    ("pagedown", "PgDn", KeyCode::PageDown),
-];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Key {
-    pub code: KeyCode,
-    pub modifiers: KeyModifiers,
-}
-
-impl From<KeyEvent> for Key {
-    fn from(event: KeyEvent) -> Self {
-        match (event.code, event.modifiers) {
-            // Some terminals send Backspace as Ctrl-H, and Enter as Ctrl-J.
-            (KeyCode::Char('h'), KeyModifiers::CONTROL) => {
-                Self { code: KeyCode::Backspace, modifiers: KeyModifiers::NONE }
-            }
-            (KeyCode::Char('j'), KeyModifiers::CONTROL) => Self { code: KeyCode::Enter, modifiers: KeyModifiers::NONE },
-            (code @ (KeyCode::Char(_) | KeyCode::BackTab), modifiers) => {
-                Self { code, modifiers: modifiers - KeyModifiers::SHIFT }
-            }
-            (code, modifiers) => Self { code, modifiers },
-        }
-    }
-}
-
-impl FromStr for Key {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let prefixes = [("ctrl-", KeyModifiers::CONTROL), ("shift-", KeyModifiers::SHIFT)];
-        let prefixed = prefixes.iter().find_map(|(prefix, modifiers)| Some((text.strip_prefix(prefix)?, *modifiers)));
-        let (name, modifiers) = prefixed.unwrap_or((text, KeyModifiers::NONE));
-        let named = NAMED_KEYS.iter().find(|(known, ..)| *known == name).map(|(.., code)| *code);
-        let function =
-            || name.strip_prefix('f')?.parse().ok().filter(|number| (1..=12).contains(number)).map(KeyCode::F);
-        let code = named.or_else(function).or_else(|| name.parse().ok().map(KeyCode::Char));
-        code.map(|code| Self { code, modifiers }).ok_or_else(|| {
-            let names = NAMED_KEYS.map(|(name, ..)| name).join(", ");
-            format!(
-                "unknown key `{text}`, expected a character, f1 to f12 or one of {names}, perhaps after ctrl- or shift-"
-            )
-        })
-    }
-}
-
-impl fmt::Display for Key {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let name = match (NAMED_KEYS.iter().find(|(.., code)| *code == self.code), self.code) {
-            (Some((_, shown, _)), _) => (*shown).into(),
-            (_, code) => code.to_string(),
-        };
-        match self.modifiers {
-            KeyModifiers::CONTROL => write!(formatter, "^{}", name.to_uppercase()),
-            KeyModifiers::SHIFT => write!(formatter, "Shift-{name}"),
-            _ => formatter.write_str(&name),
-        }
-    }
-}
-
-pub struct Keymap(Vec<(Mode, Action, Key)>);
-
-impl Default for Keymap {
-    fn default() -> Self {
-        let keys = |binding: &'static Binding| {
-            binding
-                .keys
-                .split(' ')
-                .map(|key| (binding.mode, binding.action, key.parse().expect("a test parses the table")))
-        };
-        Self(BINDINGS.iter().flat_map(keys).collect())
-    }
-}
-
-impl Keymap {
-    /// The keys are taken from whatever had them in that mode.
-    pub fn bind(&mut self, mode: Mode, action: Action, keys: Vec<Key>) {
-        self.0.retain(|&(place, bound, key)| place != mode || (bound != action && !keys.contains(&key)));
-        self.0.extend(keys.into_iter().map(|key| (mode, action, key)));
-    }
-
-    pub fn action(&self, mode: Mode, key: Key) -> Option<Action> {
-        let find = |mode| self.0.iter().find(|bound| (bound.0, bound.2) == (mode, key)).map(|bound| bound.1);
-        find(mode).or_else(|| find(Mode::Everywhere))
-    }
-
-    pub fn keys(&self, mode: Mode, action: Action) -> impl Iterator<Item = Key> {
-        self.0.iter().filter(move |bound| (bound.0, bound.1) == (mode, action)).map(|bound| bound.2)
-    }
-}

@@ -19,14 +19,14 @@ pub struct Memory {
 #[derive(Default, Deserialize, Serialize)]
 struct Stored {
     version: u32,
-    tab: Option<Tab>,
+    tab: Option<StoredTab>,
     /// The latest first.
     queries: Vec<String>,
     bookmarks: Vec<Bookmark>,
 }
 
 #[derive(Deserialize, Serialize)]
-struct Tab {
+struct StoredTab {
     family: String,
     /// A generation or a target; `None` for the whole family.
     within: Option<String>,
@@ -61,10 +61,7 @@ impl Bookmark {
 
 impl Memory {
     pub fn open() -> Self {
-        Self::at(
-            super::directories()
-                .map(|folders| folders.state_dir().unwrap_or(folders.data_local_dir()).join("memory.json")),
-        )
+        Self::at(super::folders::memory_file())
     }
 
     pub fn at(path: Option<PathBuf>) -> Self {
@@ -118,7 +115,7 @@ impl Memory {
             None => None,
         };
         self.change(|stored| {
-            stored.tab = Some(Tab { family: <&str>::from(scope.family).into(), within: within.map(Into::into) })
+            stored.tab = Some(StoredTab { family: <&str>::from(scope.family).into(), within: within.map(Into::into) })
         })
     }
 

@@ -7,7 +7,7 @@ use serde::Deserialize;
 #[derive(Clone, Copy, Default, Deserialize, strum::IntoStaticStr, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum Name {
+pub enum ThemeName {
     #[default]
     Terminal,
     Dark,
@@ -18,7 +18,7 @@ pub enum Name {
 /// Colours are numbers of the 256-colour palette, which more terminals have than true colour.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Palette {
+struct ThemePalette {
     heading: u8,
     code: u8,
     link: u8,
@@ -31,7 +31,7 @@ struct Palette {
     fields: Vec<u8>,
 }
 
-impl Name {
+impl ThemeName {
     pub fn theme(self) -> Theme {
         let text = match self {
             Self::Terminal => return Theme::terminal(),
@@ -39,7 +39,7 @@ impl Name {
             Self::Light => include_str!("../../assets/themes/light.toml"),
             Self::ColourBlind => include_str!("../../assets/themes/colour_blind.toml"),
         };
-        let palette: Palette = toml::from_str(text).expect("a test loads every theme");
+        let palette: ThemePalette = toml::from_str(text).expect("a test loads every theme");
         let colour = |index| Color::from(Ansi256Color(index));
         Theme {
             heading: Some(colour(palette.heading)),

@@ -1,26 +1,28 @@
 //! The bit editor: an instruction whose fields, bits and text can each be changed, while the others follow.
 
-use super::cycle;
-use super::prompt::Prompt;
+use super::canvas::Canvas;
+use super::prompt::{Prompt, Typed};
+use super::selection::cycle;
 use crate::amd::{Dialect, Encoded, Invalid, Words};
 use crate::bits::FieldValue;
-use crate::input::Item;
-use crate::page::{Context, MachineCode, Page};
-use crate::settings::{Action, Key};
+use crate::page::{Anchor, Context, MachineCode, Page, Role};
+use crate::settings::{Action, KeyPlace};
+use ratatui::layout::{Position, Rect};
+use ratatui::style::Modifier;
 
 pub struct Editor {
     dialect: Dialect,
     words: Words,
     /// The cursor.
     pub bit: u8,
-    pub typing: Option<Typing>,
+    typing: Option<Typing>,
 }
 
-pub struct Typing {
-    pub label: &'static str,
-    pub prompt: Prompt,
+struct Typing {
+    label: &'static str,
+    prompt: Prompt,
     /// Why what has been typed so far changes nothing.
-    pub problem: Option<String>,
+    problem: Option<String>,
     /// What Esc goes back to.
     before: Words,
     /// The field that takes the value; `None` for the whole line.
@@ -48,22 +50,35 @@ impl Editor {
     }
 
     /// The field under the cursor.
-    pub fn field(&self) -> FieldValue {
+    fn field(&self) -> FieldValue {
         let mut fields = self.fields();
         let place = fields.iter().position(|field| (field.low..=field.high()).contains(&self.bit));
         fields.swap_remove(place.unwrap_or(0))
     }
 
     pub fn page(&self, context: Context) -> Page {
-        let item = match self.decoded() {
-            Ok(instruction) => Item::Valid { address: 0, instruction },
-            Err(invalid) => Item::Invalid { address: 0, invalid, words: invalid.words().into() },
-        };
-        Page::item(&item, None, context)
+        Page::words(&self.dialect, &self.words.0, context)
+    }
+
+    pub fn place(&self) -> KeyPlace {
+        if self.typing.is_some() { KeyPlace::Prompt } else { KeyPlace::Editor }
+    }
+
+    /// Why what has been typed so far changes nothing.
+    pub fn problem(&self) -> Option<&str> {
+        self.typing.as_ref()?.problem.as_deref()
     }
 
     /// Whether the action is one of the editor's.
     pub fn act(&mut self, action: Action) -> bool {
+        if self.typing.is_some() {
+            match action {
+                Action::Confirm if self.problem().is_some() => {}
+                Action::Confirm | Action::Cancel => self.stop_typing(action == Action::Confirm),
+                _ => return false,
+            }
+            return true;
+        }
         let (fields, field) = (self.fields(), self.field());
         match action {
             Action::NextField | Action::PreviousField => {
@@ -77,7 +92,7 @@ impl Editor {
             Action::Increase => self.words.set_field(field.low, field.width(), field.value.wrapping_add(1)),
             Action::Decrease => self.words.set_field(field.low, field.width(), field.value.wrapping_sub(1)),
             Action::Flip => self.words.set_field(self.bit, 1, !self.words.field(self.bit, 1)),
-            Action::TypeValue => {
+            Action::TypeValue | Action::TypeDigit => {
                 self.start_typing(if field.name.is_empty() { "bits" } else { field.name }, "", Some(field))
             }
             Action::EditText => self.start_typing(
@@ -95,32 +110,20 @@ impl Editor {
         self.typing = Some(Typing { label, prompt: Prompt::new(text), problem: None, before: self.words, field });
     }
 
-    pub fn stop_typing(&mut self, keep: bool) {
+    fn stop_typing(&mut self, keep: bool) {
         if let Some(typing) = self.typing.take().filter(|_| !keep) {
             self.words = typing.before;
         }
         self.keep_cursor_inside();
     }
 
-    /// A key that is bound to nothing: text for the prompt, or a digit that opens it.
-    pub fn press(&mut self, key: Key) {
-        if self.typing.is_none() && key.code.as_char().is_some_and(|digit| digit.is_ascii_digit()) {
-            self.act(Action::TypeValue);
-        }
-        self.edit(|prompt| _ = prompt.press(key));
-    }
-
     /// A paste replaces the line, unless something is being typed.
-    pub fn paste(&mut self, text: &str) {
-        if self.typing.is_none() {
+    pub fn write(&mut self, typed: Typed) {
+        if self.typing.is_none() && matches!(typed, Typed::Paste(_)) {
             self.start_typing("assembly", "", None);
         }
-        self.edit(|prompt| prompt.paste(text));
-    }
-
-    fn edit(&mut self, change: impl FnOnce(&mut Prompt)) {
         let Some(mut typing) = self.typing.take() else { return };
-        change(&mut typing.prompt);
+        typing.prompt.write(typed);
         let words = match &typing.field {
             Some(field) => self.with_value(typing.before, field, typing.prompt.text().trim()),
             None => self.assemble(typing.prompt.text()),
@@ -166,6 +169,29 @@ impl Editor {
         let field = self.field();
         if !(field.low..=field.high()).contains(&self.bit) {
             self.bit = field.low;
+        }
+    }
+
+    /// Draws the field under the cursor, or what is being typed. Gives the place of the text cursor.
+    pub fn draw(&self, canvas: &mut Canvas, area: Rect) -> Option<Position> {
+        if let Some(typing) = &self.typing {
+            return typing.prompt.draw(canvas, area, &format!("{} = ", typing.label));
+        }
+        let FieldValue { name, value, meaning, .. } = self.field();
+        let name = if name.is_empty() { "reserved bits" } else { name };
+        let rest = canvas.write(area, &format!("Editing {name}"), Role::Heading);
+        canvas.write(rest, &format!(" = {value} ({value:#x}), at bit {}   {meaning}", self.bit), Role::Plain);
+        None
+    }
+
+    /// How the diagram marks the cursor and its field.
+    pub fn emphasis(&self) -> impl Fn(Anchor) -> Modifier + use<> {
+        let (bit, field) = (self.bit, self.field());
+        move |anchor| match anchor {
+            Anchor::Bit(at) if at == bit => Modifier::REVERSED,
+            Anchor::Bit(at) if (field.low..=field.high()).contains(&at) => Modifier::UNDERLINED | Modifier::BOLD,
+            Anchor::Field(low) if low == field.low => Modifier::REVERSED,
+            _ => Modifier::empty(),
         }
     }
 }

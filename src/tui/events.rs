@@ -2,7 +2,7 @@
 
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use std::io;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// How long an Esc waits for the rest of a sequence.
 const ESCAPE_DELAY: Duration = Duration::from_millis(50);
@@ -27,6 +27,10 @@ pub fn next_batch() -> io::Result<Vec<Event>> {
 
 pub fn is_waiting() -> io::Result<bool> {
     event::poll(GLANCE)
+}
+
+pub fn arrives_by(deadline: Instant) -> io::Result<bool> {
+    event::poll(deadline.saturating_duration_since(Instant::now()).max(GLANCE))
 }
 
 fn press(code: KeyCode) -> Event {

@@ -1,18 +1,21 @@
 //! A page on screen: its lines at the present width, how far it is scrolled, and which link is chosen.
 
+use super::canvas::{Canvas, row};
 use crate::db::EntryId;
-use crate::page::{Anchor, Page, PageLine};
+use crate::page::{Anchor, Page, PageLine, Role};
+use ratatui::layout::{Margin, Rect};
+use ratatui::style::{Modifier, Style};
 use unicode_width::UnicodeWidthStr;
 
 #[derive(Default)]
 pub struct Pane {
     pub page: Page,
-    pub lines: Vec<PageLine>,
+    lines: Vec<PageLine>,
     pub top: usize,
     /// The line and the column at which the chosen link starts.
     pub link: Option<(usize, usize)>,
     /// Until the reader moves in the page, only its first screen is laid out.
-    pub is_whole: bool,
+    is_whole: bool,
     width: usize,
     height: usize,
 }
@@ -63,29 +66,29 @@ impl Pane {
         self.height.max(2) as isize - 1
     }
 
-    /// Every span that stands for something: its line, its columns and its target.
-    fn targets(&self) -> impl DoubleEndedIterator<Item = (usize, std::ops::Range<usize>, Anchor)> {
+    /// Every span that stands for something: its line, its columns and its anchor.
+    fn anchors(&self) -> impl DoubleEndedIterator<Item = (usize, std::ops::Range<usize>, Anchor)> {
         self.lines.iter().enumerate().flat_map(|(index, line)| {
             let placed = line.spans.iter().scan(0, |column, span| {
                 let start = std::mem::replace(column, *column + span.text.width());
-                Some(span.anchor.map(|target| (index, start..*column, target)))
+                Some(span.anchor.map(|anchor| (index, start..*column, anchor)))
             });
             placed.flatten().collect::<Vec<_>>()
         })
     }
 
     fn links(&self) -> impl DoubleEndedIterator<Item = (usize, usize)> {
-        self.targets()
-            .filter(|(.., target)| matches!(target, Anchor::Entry(_)))
+        self.anchors()
+            .filter(|(.., anchor)| matches!(anchor, Anchor::Entry(_)))
             .map(|(line, columns, _)| (line, columns.start))
     }
 
-    pub fn target_at(&self, line: usize, column: usize) -> Option<Anchor> {
-        self.targets().find(|(at, columns, _)| *at == line && columns.contains(&column)).map(|(.., target)| target)
+    pub fn anchor_at(&self, line: usize, column: usize) -> Option<Anchor> {
+        self.anchors().find(|(at, columns, _)| *at == line && columns.contains(&column)).map(|(.., anchor)| anchor)
     }
 
     pub fn chosen_entry(&self) -> Option<EntryId> {
-        match self.link.and_then(|(line, column)| self.target_at(line, column))? {
+        match self.link.and_then(|(line, column)| self.anchor_at(line, column))? {
             Anchor::Entry(entry) => Some(entry),
             _ => None,
         }
@@ -125,10 +128,53 @@ impl Pane {
 
     /// Scrolls so that a bit of the diagram and its label are on screen.
     pub fn reveal_bit(&mut self, bit: u8) {
-        let line = self.targets().find(|(.., target)| *target == Anchor::Bit(bit)).map(|(line, ..)| line);
+        let line = self.anchors().find(|(.., anchor)| *anchor == Anchor::Bit(bit)).map(|(line, ..)| line);
         if let Some(line) = line {
             self.top = 0;
             self.reveal((line + 3).min(self.lines.len() - 1));
+        }
+    }
+
+    /// Draws the border with the page's titles and how far it is scrolled, and gives the room inside, to which it fits the page.
+    pub fn draw_frame(&mut self, canvas: &mut Canvas, area: Rect, title: &str, role: Role) -> Rect {
+        let inside = canvas.frame(area, title, role).inner(Margin::new(1, 0));
+        self.fit(inside.width.into(), inside.height.into());
+        let edges = area.inner(Margin::new(2, 0));
+        if !self.page.subtitle.is_empty() && title.len() + self.page.subtitle.len() + 4 < edges.width.into() {
+            canvas.write_right(edges, &format!(" {} ", self.page.subtitle), Role::Plain);
+        }
+        let below = self.lines.len().saturating_sub(self.top + usize::from(inside.height));
+        if below > 0 {
+            let label = if self.is_whole { format!(" ↓ {below} more ") } else { " ↓ more ".into() };
+            canvas.write_right(row(edges, usize::from(area.height).saturating_sub(1)), &label, Role::Plain);
+        }
+        inside
+    }
+
+    /// Draws the page in its border over whatever is there, and gives the room inside.
+    pub fn draw_over(&mut self, canvas: &mut Canvas, area: Rect) -> Rect {
+        canvas.clear(area);
+        let inside = self.draw_frame(canvas, area, &self.page.title.clone(), Role::Chosen);
+        self.draw_lines(canvas, inside, |_| Modifier::empty());
+        inside
+    }
+
+    /// `emphasis` marks the spans that stand for something.
+    pub fn draw_lines(&self, canvas: &mut Canvas, area: Rect, emphasis: impl Fn(Anchor) -> Modifier) {
+        for (index, line) in self.lines.iter().enumerate().skip(self.top).take(area.height.into()) {
+            let spans = if canvas.highlights { line.highlighted() } else { line.spans.as_slice().into() };
+            spans.iter().fold(row(area, index - self.top), |rest, span| {
+                let after = canvas.write(rest, &span.text, span.role);
+                if let Some(anchor) = span.anchor {
+                    let is_chosen = self.link == Some((index, usize::from(rest.x.saturating_sub(area.x))));
+                    let modifier = if is_chosen { Modifier::REVERSED } else { emphasis(anchor) };
+                    canvas.buffer.set_style(
+                        Rect { width: rest.width - after.width, ..rest },
+                        Style::new().add_modifier(modifier),
+                    );
+                }
+                after
+            });
         }
     }
 }

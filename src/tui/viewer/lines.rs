@@ -1,15 +1,15 @@
-//! A listing and the two lines above it. Only the lines on screen are looked at.
+//! Draws a listing. Only the lines on screen are looked at.
 
-use super::{Canvas, after, row};
+use super::document::Document;
 use crate::input::Parts;
 use crate::listing::{Change, Evidence, Listing, Register, Statement};
 use crate::nvidia::sass::Control;
-use crate::page::{Language, PageLine, Role, Span};
-use crate::tui::viewer::{Question, Viewer};
-use ratatui::layout::{Margin, Position, Rect};
-use ratatui::style::{Modifier, Style};
-use std::ops::Range;
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use crate::page::{Language, PageLine, Role, Span, Spans};
+use crate::tui::canvas::{Canvas, after, row};
+use ratatui::layout::{Margin, Rect};
+use ratatui::style::Modifier;
+use std::collections::HashMap;
+use unicode_width::UnicodeWidthChar;
 
 const TAB_COLUMNS: usize = 8;
 /// No terminal shows more of a line.
@@ -17,49 +17,41 @@ const WIDEST: usize = 512;
 const REMEMBERED_LINES: usize = 1024;
 const CONTROL_HEADING: &str = "wait   rd wr stall";
 
-impl Viewer {
-    /// The file and its targets, and then the kernel or what is being typed. Gives the place of the text cursor.
-    pub(super) fn draw_header(&self, canvas: &mut Canvas, first: Rect, second: Rect) -> Option<Position> {
-        let (listing, [first, second]) = (self.listing(), [first, second].map(|area| area.inner(Margin::new(1, 0))));
-        let (targets, evidence) = listing.targets_at(self.line());
-        let read_for = targets.representative().map_or("", |target| target.name());
-        let about = match evidence {
-            _ if listing.first_instruction().is_none() => "no instructions".into(),
-            Evidence::Chosen | Evidence::Stated => self.file.id.clone().unwrap_or(targets.to_string()),
-            Evidence::Fit if targets.len() == 1 => format!("fits {targets}"),
-            Evidence::Fit => format!("read for {read_for}; fits {targets}"),
-            Evidence::Nearest => format!("read for {read_for}; no target has it all"),
-        };
-        let name = self.file.name.rsplit(['/', '\\']).next().unwrap_or_default();
-        let rest = canvas.write(first, &format!("{name}  "), Role::Strong);
-        let rest =
-            self.port.map_or(rest, |to| canvas.write_right(rest, &format!("  checked against {to}"), Role::Warning));
-        canvas.write_clipped(rest, &about, Role::Code);
-
-        let count = listing.text.line_count();
-        let rest = canvas.write_right(second, &format!("  {}/{count}", count.min(self.line() + 1)), Role::Plain);
-        match &self.typing {
-            Some((Question::Search, prompt)) => canvas.prompt(rest, "/", prompt),
-            Some((Question::Place, prompt)) => canvas.prompt(rest, "Line, address, label or +offset: ", prompt),
-            None => {
-                let title = listing.kernel_at(self.line()).map(|(kernel, _)| kernel.title());
-                canvas.write_clipped(rest, &title.unwrap_or_default(), Role::Heading);
-                None
-            }
-        }
+/// Says which targets the cursor's line is read for, and why.
+pub fn targets_label(document: &Document) -> String {
+    let listing = document.listing();
+    let (targets, evidence) = listing.targets_at(document.line());
+    let read_for = targets.representative().map_or("", |target| target.name());
+    match evidence {
+        _ if listing.first_instruction().is_none() => "no instructions".into(),
+        Evidence::Chosen | Evidence::Stated => document.file.id.clone().unwrap_or(targets.to_string()),
+        Evidence::Fit if targets.len() == 1 => format!("fits {targets}"),
+        Evidence::Fit => format!("read for {read_for}; fits {targets}"),
+        Evidence::Nearest => format!("read for {read_for}; no target has it all"),
     }
+}
 
-    /// Gives the room inside its frame.
-    pub(super) fn draw_lines(&mut self, canvas: &mut Canvas, frame: Rect, highlights: bool) -> Rect {
+#[derive(Default)]
+pub struct ListingPane {
+    /// Where the lines were last drawn, inside their border.
+    pub area: Rect,
+    /// The texts that were on screen lately, highlighted.
+    highlighted: HashMap<String, Spans>,
+}
+
+impl ListingPane {
+    /// What was `searched` for is marked wherever it occurs.
+    pub fn draw(&mut self, canvas: &mut Canvas, frame: Rect, document: &mut Document, searched: &str) {
         let area = if frame.is_empty() { frame } else { canvas.frame(frame, "", Role::Plain) };
-        let window = self.cursor.window(area.height.into(), self.file.listing.text.line_count());
+        let window = document.cursor.window(area.height.into(), document.file.listing.text.line_count());
         if self.highlighted.len() > REMEMBERED_LINES {
             self.highlighted.clear();
         }
-        let own: Vec<_> =
-            self.with_statement(|_, statement| Some(Register::all_in(statement.text).collect())).unwrap_or_default();
-        let listing = &self.file.listing;
-        let barriers = listing.barriers(listing.owner(self.line()));
+        let own: Vec<_> = document
+            .with_statement(|_, statement| Some(Register::all_in(statement.text).collect()))
+            .unwrap_or_default();
+        let listing = &document.file.listing;
+        let barriers = listing.barriers(listing.owner(document.line()));
         let controls: Vec<_> = window.clone().map(|line| listing.sass_words(line)?.control()).collect();
         let (has_controls, digits) =
             (controls.iter().any(Option::is_some), listing.text.line_count().to_string().len());
@@ -68,11 +60,11 @@ impl Viewer {
         }
 
         for ((place, number), control) in window.enumerate().zip(controls) {
-            let (area, is_selected) = (row(area, place), number == self.cursor.selected);
+            let (area, is_selected) = (row(area, place), number == document.cursor.selected);
             let written = listing.text.line(number);
             let statements = listing.statements(number, &Parts::of(&written));
             let finding =
-                statements.iter().filter_map(|statement| listing.finding(number, statement, self.port?)).min();
+                statements.iter().filter_map(|statement| listing.finding(number, statement, document.port?)).min();
             let barrier = barriers.iter().find(|barrier| barrier.setters.contains(&number));
             let mark = match (finding.as_ref().map(|finding| finding.change), barrier) {
                 (Some(Change::Missing), _) => "x".into(),
@@ -101,9 +93,11 @@ impl Viewer {
                     let after_code = canvas.write(rest, text.split(" //").next().unwrap_or_default(), Role::Warning);
                     canvas.write_clipped(after_code, &format!("  {}", finding.message), Role::Plain);
                 }
-                None if highlights => {
-                    _ = canvas
-                        .spans(rest, self.highlighted.entry(number).or_insert_with(|| line().highlighted().into()))
+                None if canvas.highlights => {
+                    _ = canvas.spans(
+                        rest,
+                        self.highlighted.entry(text.clone()).or_insert_with(|| line().highlighted().into()),
+                    )
                 }
                 None => _ = canvas.write(rest, &text, Role::Plain),
             }
@@ -114,21 +108,12 @@ impl Viewer {
             let uses = Register::all_in(&text)
                 .filter(|(_, used)| !statements.is_empty() && own.iter().any(|(_, own)| used.overlaps(own)));
             uses.for_each(|(bytes, _)| canvas.emphasise(rest, &text, bytes, Modifier::BOLD | Modifier::UNDERLINED));
-            let (lower, wanted) = (text.to_ascii_lowercase(), self.searched.to_ascii_lowercase());
+            let (lower, wanted) = (text.to_ascii_lowercase(), searched.to_ascii_lowercase());
             let matches = lower.match_indices(&wanted).take_while(|_| !wanted.is_empty());
             matches
                 .for_each(|(start, _)| canvas.emphasise(rest, &text, start..start + wanted.len(), Modifier::REVERSED));
         }
-        area
-    }
-}
-
-impl Canvas<'_> {
-    /// Marks some bytes of a text that was written at the start of an area.
-    fn emphasise(&mut self, area: Rect, text: &str, bytes: Range<usize>, modifier: Modifier) {
-        let rest = after(area, text[..bytes.start].width() as u16);
-        let marked = Rect { width: rest.width.min(text[bytes].width() as u16), ..rest };
-        self.buffer.set_style(marked, Style::new().add_modifier(modifier));
+        self.area = area;
     }
 }
 

@@ -1,7 +1,8 @@
 //! The help, as a page made from the table of keys.
 
+use super::page::PageOverlay;
 use crate::page::{Block, Page, Role, Section, Span, Topic};
-use crate::settings::{BINDINGS, Keymap, Mode};
+use crate::settings::{BINDINGS, KeyPlace, Keymap};
 
 const QUERIES: [(&str, &str); 11] = [
     ("add f32", "Words, in any order, of a name or of what it does"),
@@ -17,31 +18,48 @@ const QUERIES: [(&str, &str); 11] = [
     ("*", "Beside a row: only some chips of this tab have it"),
 ];
 
-pub fn page(keymap: &Keymap, first: Mode) -> Page {
+const HEADINGS: [(KeyPlace, &str); 10] = [
+    (KeyPlace::List, "In the list"),
+    (KeyPlace::EmptyQuery, "While the query is empty"),
+    (KeyPlace::Everywhere, "Everywhere"),
+    (KeyPlace::Page, "In a page"),
+    (KeyPlace::Link, "On a link"),
+    (KeyPlace::Editor, "In the bit editor"),
+    (KeyPlace::Listing, "In a listing"),
+    (KeyPlace::Matrix, "In a matrix layout"),
+    (KeyPlace::Prompt, "Where text is typed"),
+    (KeyPlace::Overlay, "In the help"),
+];
+
+/// The list and a page each have a place within them, whose keys are told along with their own.
+fn chapter(place: KeyPlace) -> KeyPlace {
+    match place {
+        KeyPlace::EmptyQuery => KeyPlace::List,
+        KeyPlace::Link => KeyPlace::Page,
+        _ => place,
+    }
+}
+
+/// It starts with the keys of the place from which it is asked for.
+pub fn help(keymap: &Keymap, from: KeyPlace) -> PageOverlay {
     let row =
         |key: String, description: &'static str| vec![vec![Span::new(key, Role::Code)], vec![Span::plain(description)]];
     let section = |topic, caption, rows| Section { topic, caption, blocks: vec![Block::Table(rows)] };
-    let keys = |(mode, heading)| {
-        let rows = BINDINGS.iter().filter(|binding| binding.mode == mode).map(|binding| {
+    let keys = |(place, heading)| {
+        let rows = BINDINGS.iter().filter(|binding| binding.place == place).map(|binding| {
             row(
-                keymap.keys(mode, binding.action).map(|key| key.to_string()).collect::<Vec<_>>().join(" "),
+                keymap.keys(place, binding.action).map(|key| key.to_string()).collect::<Vec<_>>().join(" "),
                 binding.description,
             )
         });
         section(Topic::Keys, vec![Span::new(heading, Role::Heading)], rows.collect())
     };
-    let mut modes = [
-        (Mode::List, "In the list"),
-        (Mode::Everywhere, "Everywhere"),
-        (Mode::Page, "In a page"),
-        (Mode::Editor, "In the bit editor"),
-        (Mode::Listing, "In a listing"),
-        (Mode::Matrix, "In a matrix layout"),
-    ];
-    modes.sort_by_key(|(mode, _)| *mode != first);
-    let mut sections: Vec<_> = modes.map(keys).into();
+    let (first, others): (Vec<_>, Vec<_>) =
+        HEADINGS.into_iter().partition(|&(place, _)| chapter(place) == chapter(from));
+    let queries_at = if chapter(from) == KeyPlace::List { 0 } else { first.len() };
+    let mut sections: Vec<_> = first.into_iter().chain(others).map(keys).collect();
     sections.insert(
-        usize::from(first != Mode::List),
+        queries_at,
         section(Topic::Queries, Vec::new(), QUERIES.map(|(query, meaning)| row(query.into(), meaning)).into()),
     );
     let legend = "Fixed bits stand on a double line, unused ones are dots, and an operand has the colour of its field.";
@@ -50,5 +68,5 @@ pub fn page(keymap: &Keymap, first: Mode) -> Page {
         caption: Vec::new(),
         blocks: vec![Block::Paragraph(vec![Span::plain(legend)])],
     });
-    Page { title: "Help".into(), sections, ..Page::default() }
+    PageOverlay::new(Page { title: "Help".into(), sections, ..Page::default() })
 }

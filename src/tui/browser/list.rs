@@ -1,0 +1,135 @@
+//! The list of rows and which of them is selected. Only the rows on screen are looked at.
+
+use super::query::{Answer, CodeRow, ListRow};
+use crate::compare::Change;
+use crate::db::EntryId;
+use crate::page::{Context, Page, Role, tag};
+use crate::search::Hit;
+use crate::tui::canvas::{Canvas, after, row};
+use crate::tui::page_view::Subject;
+use crate::tui::selection::Selection;
+use ratatui::layout::{Margin, Rect};
+
+const NAME_COLUMNS: u16 = 28;
+const TAG_COLUMNS: u16 = 10;
+
+#[derive(Default)]
+pub struct List {
+    pub answer: Answer,
+    pub selection: Selection,
+    pub context: Context,
+    /// Where the rows were last drawn, inside their border.
+    pub area: Rect,
+}
+
+impl Subject for List {
+    fn context(&self) -> Context {
+        self.context
+    }
+
+    fn entry(&self) -> Option<EntryId> {
+        if self.answer.rows.is_empty() { self.answer.elsewhere } else { self.answer.entry(self.selection.selected) }
+    }
+
+    fn page(&self, encoding: usize) -> Page {
+        self.answer.page(self.selection.selected, self.context, encoding)
+    }
+}
+
+impl List {
+    /// Shows another answer, with the row of an entry selected if it has one.
+    pub fn show(&mut self, answer: Answer, wanted: Option<EntryId>) {
+        self.selection = Selection::default();
+        self.selection.selected = wanted.and_then(|entry| answer.row_of(entry, self.context.scope)).unwrap_or(0);
+        self.answer = answer;
+    }
+
+    /// Says where the better match is that only other targets have.
+    pub fn draw_notice(&self, canvas: &mut Canvas, area: Rect) {
+        if let Some((id, entry)) = self.answer.elsewhere.map(|id| (id, id.get())) {
+            let advice = id.advice(self.context.scope.targets).map(|advice| format!("; {advice}"));
+            let set = if self.context.scope.targets.overlaps(*entry.targets) {
+                <&str>::from(entry.isa).to_uppercase()
+            } else {
+                entry.targets.to_string()
+            };
+            canvas.write_clipped(
+                area.inner(Margin::new(1, 0)),
+                &format!("{} is not here{}", entry.name, advice.unwrap_or(format!(", but on {set}"))),
+                Role::Warning,
+            );
+        }
+    }
+
+    pub fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
+        let area = if area.is_empty() { area } else { canvas.frame(area, "", Role::Plain) };
+        self.area = area;
+        if self.answer.rows.is_empty() {
+            canvas.write_clipped(
+                after(area, 2),
+                self.answer.problem.as_deref().unwrap_or("Nothing matches"),
+                Role::Plain,
+            );
+        }
+        let window = self.selection.window(area.height.into(), self.answer.rows.len());
+        for (line, index) in window.enumerate() {
+            let (area, is_selected) = (row(area, line), index == self.selection.selected);
+            let rest = canvas.write(area, if is_selected { "▶ " } else { "  " }, Role::Plain);
+            match self.answer.rows[index] {
+                ListRow::Entry(hit) => self.draw_hit(canvas, rest, hit),
+                ListRow::Difference(difference) => {
+                    let role = if difference.change <= Change::Redefined { Role::Warning } else { Role::Code };
+                    let name = canvas.write(rest, &format!("{:11}", <&str>::from(difference.change)), role);
+                    let after_name = self.draw_name(canvas, name, &difference.entry.get().name);
+                    let column = NAME_COLUMNS.max(name.width - after_name.width + 1);
+                    canvas.write_clipped(after(name, column), &difference.to_string(), Role::Plain);
+                }
+                ListRow::Builtin(builtin) => canvas.write_clipped(rest, &builtin.name, Role::Code),
+                ListRow::Immediate(value) => {
+                    canvas.write_clipped(rest, &format!("{value:#x} as an operand"), Role::Plain)
+                }
+                ListRow::Code { group, item } => {
+                    let CodeRow { label, text, is_valid } = self.answer.code_row(group, item);
+                    let rest = label.map_or(rest, |label| canvas.write(rest, &format!("{label:8} "), Role::Code));
+                    canvas.write_clipped(rest, &text, if is_valid { Role::Plain } else { Role::Warning });
+                }
+            }
+            if is_selected {
+                canvas.select(area);
+            }
+        }
+    }
+
+    /// With the letters that the query matches. Gives what is left of the row.
+    fn draw_name(&self, canvas: &mut Canvas, area: Rect, name: &str) -> Rect {
+        let rest = canvas.write(area, name, Role::Plain);
+        for place in self.answer.query.highlights(name) {
+            canvas.write(after(area, place as u16), &name[place..=place], Role::Match);
+        }
+        rest
+    }
+
+    fn draw_hit(&self, canvas: &mut Canvas, area: Rect, Hit { entry: id, via }: Hit) {
+        let (entry, scope) = (id.get(), self.context.scope);
+        let mut rest = self.draw_name(canvas, area, &entry.name);
+        if scope.generation().is_some() && !entry.targets.covers(scope.targets) {
+            rest = canvas.write(rest, "*", Role::Warning);
+        }
+        if let Some(name) = via {
+            return canvas.write_clipped(rest, &format!("  via {name}"), Role::Code);
+        }
+        let tag = tag(id, scope);
+        // A long name pushes its tag along, and drops it if there is no room.
+        let column = NAME_COLUMNS.min(area.width.saturating_sub(TAG_COLUMNS - 1)).max(area.width - rest.width + 1);
+        if usize::from(after(area, column).width) >= tag.len() {
+            canvas.write(after(area, column), tag, Role::Code);
+        }
+        if area.width >= NAME_COLUMNS + TAG_COLUMNS + 20 {
+            canvas.write_clipped(
+                after(area, (NAME_COLUMNS + TAG_COLUMNS).max(column + tag.len() as u16 + 1)),
+                &entry.summary,
+                Role::Plain,
+            );
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! The views that cover a screen for a while.
+
+mod help;
+mod matrix;
+mod menu;
+mod page;
+
+pub use help::help;
+pub use matrix::MatrixView;
+pub use menu::{Matching, Menu, MenuItem};
+pub use page::PageOverlay;

@@ -1,0 +1,373 @@
+//! The page beside a screen's rows, with the trail of links that led to it, and all that can be done to a page.
+
+use super::canvas::Canvas;
+use super::editor::Editor;
+use super::environment::Environment;
+use super::overlay::{MatrixView, Menu};
+use super::pane::Pane;
+use super::prompt::Typed;
+use super::selection::{cycle, distance};
+use super::view::{Effect, Gesture, Pick, Reply, WHEEL_LINES};
+use crate::db::{EntryId, Kind, Scope, TargetId, TargetSet};
+use crate::page::{Anchor, Context, CopyFormat, Page, Role, encoding_labels};
+use crate::settings::{Action, Bookmark, KeyPlace};
+use ratatui::layout::{Position, Rect};
+use ratatui::style::Modifier;
+
+/// A diagram, its padding and its border.
+pub const PAGE_COLUMNS: u16 = 69;
+
+/// The selected row of a screen, whose page is shown until a link leads away from it.
+pub trait Subject {
+    fn context(&self) -> Context;
+
+    /// The entry that it is, or is an instance of.
+    fn entry(&self) -> Option<EntryId>;
+
+    fn page(&self, encoding: usize) -> Page;
+}
+
+#[derive(Default)]
+enum Focus {
+    #[default]
+    Rows,
+    Page,
+    Editor(Box<Editor>),
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Stale {
+    Nothing,
+    /// The page changes, and stays scrolled as it is.
+    Content,
+    #[default]
+    Page,
+}
+
+#[derive(Default)]
+pub struct PageView {
+    pane: Pane,
+    focus: Focus,
+    /// The pages that links have led to, each with how far the one before it was scrolled.
+    trail: Vec<(EntryId, usize)>,
+    ahead: Vec<EntryId>,
+    encoding: usize,
+    /// The target whose bits every page shows below its own.
+    stacked: Option<TargetId>,
+    stale: Stale,
+    /// The entry whose page is shown.
+    entry: Option<EntryId>,
+    context: Context,
+    /// Where the page was last drawn, inside its border.
+    area: Rect,
+}
+
+impl PageView {
+    pub fn page(&self) -> &Page {
+        &self.pane.page
+    }
+
+    pub fn editor(&self) -> Option<&Editor> {
+        match &self.focus {
+            Focus::Editor(editor) => Some(editor),
+            Focus::Rows | Focus::Page => None,
+        }
+    }
+
+    pub fn problem(&self) -> Option<&str> {
+        self.editor()?.problem()
+    }
+
+    /// Whose keys apply; `None` while the screen's rows have the focus.
+    pub fn place(&self) -> Option<KeyPlace> {
+        match &self.focus {
+            Focus::Rows => None,
+            // A page that is about to be made again loses its chosen link.
+            Focus::Page if self.pane.link.is_some() && !self.is_stale() => Some(KeyPlace::Link),
+            Focus::Page => Some(KeyPlace::Page),
+            Focus::Editor(editor) => Some(editor.place()),
+        }
+    }
+
+    pub fn has_focus(&self) -> bool {
+        !matches!(self.focus, Focus::Rows)
+    }
+
+    /// Whether an action is worth a hint on this page.
+    pub fn offers(&self, action: Action) -> bool {
+        action != Action::ShowLayout || self.page().matrices.is_some()
+    }
+
+    pub fn is_stale(&self) -> bool {
+        self.stale != Stale::Nothing
+    }
+
+    /// Takes the focus, unless there is no page to read. Says whether it did.
+    pub fn enter(&mut self) -> bool {
+        let has_page = !self.page().sections.is_empty();
+        if has_page {
+            self.focus = Focus::Page;
+        }
+        has_page
+    }
+
+    /// Another row is the subject: forgets what belonged to the last, and gives the focus back to the rows.
+    pub fn reset(&mut self) {
+        self.trail.clear();
+        self.ahead.clear();
+        (self.encoding, self.focus, self.stale) = (0, Focus::Rows, Stale::Page);
+    }
+
+    /// The same page is wanted for other targets or options, for which edited bits may not hold.
+    pub fn retarget(&mut self) {
+        if self.editor().is_some() {
+            self.focus = Focus::Page;
+        }
+        (self.encoding, self.stale) = (0, Stale::Page);
+    }
+
+    /// The page is to be made again, and to stay scrolled as it is.
+    pub fn refresh(&mut self) {
+        self.stale = self.stale.max(Stale::Content);
+    }
+
+    /// Makes the page, if it is stale.
+    pub fn settle(&mut self, subject: &impl Subject) {
+        if self.is_stale() {
+            self.note(subject);
+        }
+        match std::mem::replace(&mut self.stale, Stale::Nothing) {
+            Stale::Nothing => {}
+            Stale::Content => self.pane.replace(self.make(subject)),
+            Stale::Page => self.pane = Pane::new(self.make(subject)),
+        }
+        self.pane.fit(self.area.width.into(), self.area.height.into());
+        if self.has_focus() {
+            self.pane.lay_out_whole();
+        }
+    }
+
+    /// Lays out a row's page before it is needed; `None` where a row's own page is not what would be shown.
+    pub fn prepare(&self, page: impl FnOnce() -> Page) -> Option<Pane> {
+        let mut pane = Pane::new(self.stacked.is_none().then(page)?);
+        pane.fit(self.area.width.into(), self.area.height.into());
+        Some(pane)
+    }
+
+    /// Shows what was prepared for the row that has just become the subject.
+    pub fn show_prepared(&mut self, pane: Pane, subject: &impl Subject) {
+        self.note(subject);
+        (self.pane, self.stale) = (pane, Stale::Nothing);
+    }
+
+    fn note(&mut self, subject: &impl Subject) {
+        self.context = subject.context();
+        let linked = self.trail.last().map(|&(entry, _)| entry.counterpart(self.context.scope).unwrap_or(entry));
+        self.entry = linked.or_else(|| subject.entry());
+    }
+
+    /// A link can lead out of the tab.
+    fn context_of(&self, entry: EntryId) -> Context {
+        if self.context.scope.has(entry) { self.context } else { Context { scope: Scope::default(), ..self.context } }
+    }
+
+    fn make(&self, subject: &impl Subject) -> Page {
+        let of_entry = |entry| Page::entry(entry, self.context_of(entry), self.encoding);
+        let can_stack = |entry: EntryId, target| {
+            entry.key().kind == Kind::Instruction && Scope::from(*entry.key().targets).vendors().contains(target)
+        };
+        match (self.editor(), self.entry, self.stacked) {
+            (Some(editor), ..) => editor.page(self.context),
+            (_, Some(entry), Some(target)) if can_stack(entry, target) => {
+                let mut page = of_entry(entry);
+                page.stack(entry, self.context_of(entry), self.encoding, TargetSet::from(target).into());
+                // The stacked bits are an example's, but the layout is still that of the selected line.
+                if page.matrices.is_some() && self.trail.is_empty() {
+                    page.matrices = subject.page(self.encoding).matrices;
+                }
+                page
+            }
+            (_, Some(entry), _) if !self.trail.is_empty() => of_entry(entry),
+            _ => subject.page(self.encoding),
+        }
+    }
+
+    pub fn act(&mut self, action: Action, environment: &mut Environment) -> Reply {
+        let reply = match self.focus {
+            Focus::Rows => Reply::Ignored,
+            Focus::Page => self.navigate(action),
+            Focus::Editor(_) => self.act_in_editor(action),
+        };
+        reply.or_else(|| self.act_on_page(action, environment))
+    }
+
+    fn navigate(&mut self, action: Action) -> Reply {
+        match action {
+            Action::LinkAbove | Action::LinkBelow => self.pane.link_across_lines(action == Action::LinkBelow),
+            Action::NextLink | Action::PreviousLink => self.pane.next_link(action == Action::NextLink),
+            Action::Cancel if self.pane.link.is_some() => self.pane.link = None,
+            Action::Cancel if self.trail.is_empty() => self.focus = Focus::Rows,
+            Action::Cancel | Action::Back => self.go_back(),
+            Action::Confirm => self.pane.chosen_entry().into_iter().for_each(|entry| self.follow(entry)),
+            Action::Forward => self.ahead.pop().into_iter().for_each(|entry| self.go_to(entry)),
+            _ => match distance(action, self.pane.stride()) {
+                Some(lines) => self.pane.scroll(lines),
+                None => return Reply::Ignored,
+            },
+        }
+        Reply::Done
+    }
+
+    fn follow(&mut self, entry: EntryId) {
+        self.ahead.clear();
+        self.go_to(entry);
+    }
+
+    fn go_to(&mut self, entry: EntryId) {
+        self.trail.push((entry, self.pane.top));
+        (self.encoding, self.focus, self.stale) = (0, Focus::Page, Stale::Page);
+    }
+
+    fn go_back(&mut self) {
+        if let Some((entry, top)) = self.trail.pop() {
+            self.ahead.push(entry);
+            self.pane.top = top;
+            self.show_encoding(0);
+        }
+    }
+
+    fn act_in_editor(&mut self, action: Action) -> Reply {
+        let Focus::Editor(editor) = &mut self.focus else { return Reply::Ignored };
+        if editor.act(action) {
+            self.refresh();
+        } else if action == Action::Cancel {
+            // The page keeps the edited bits, so that they can still be read and copied.
+            self.focus = Focus::Page;
+        } else {
+            return Reply::Ignored;
+        }
+        Reply::Done
+    }
+
+    /// The actions that hold wherever the focus is.
+    fn act_on_page(&mut self, action: Action, environment: &mut Environment) -> Reply {
+        match action {
+            Action::NextEncoding | Action::PreviousEncoding => {
+                let labels = self.entry.map(|entry| encoding_labels(entry, self.context_of(entry).scope));
+                let count = labels.map_or(1, |labels| labels.len().max(1));
+                self.show_encoding(cycle(self.encoding.min(count - 1), count, action == Action::NextEncoding));
+            }
+            Action::Search => self.focus = Focus::Rows,
+            Action::Edit => self.edit(None, environment),
+            Action::Bookmark => self.toggle_bookmark(environment),
+            Action::ShowLayout => match MatrixView::new(self.page()) {
+                Ok(view) => return Reply::open(view),
+                Err(reason) => environment.say(reason),
+            },
+            Action::Stack => match (self.stacked.take(), self.entry) {
+                (None, Some(entry)) => {
+                    let (like, current) = (Scope::from(*entry.key().targets), self.context.scope.targets);
+                    return Reply::open(Menu::targets("Stack the bits of", like, current, Pick::Stack));
+                }
+                _ => self.stale = Stale::Page,
+            },
+            Action::CopyMenu => return Reply::open(Menu::copy(self.page(), environment.copy_format)),
+            Action::Copy => return self.copy(environment),
+            Action::PrintAndQuit => {
+                let printing = self.page().copy_or_syntax(environment.copy_format).map(|(_, text)| text);
+                return Reply::Effect(Effect::Quit { printing });
+            }
+            _ => return Reply::Ignored,
+        }
+        Reply::Done
+    }
+
+    pub fn pick(&mut self, pick: Pick, environment: &mut Environment) -> Reply {
+        match pick {
+            Pick::Stack(target) => (self.stacked, self.stale) = (Some(target), Stale::Page),
+            Pick::Entry(entry) => self.follow(entry),
+            Pick::Copy(format) => {
+                environment.copy_format = format;
+                return self.copy(environment);
+            }
+            _ => return Reply::Ignored,
+        }
+        Reply::Done
+    }
+
+    /// Only the editor takes text.
+    pub fn write(&mut self, typed: Typed) -> Reply {
+        let Focus::Editor(editor) = &mut self.focus else { return Reply::Ignored };
+        editor.write(typed);
+        self.refresh();
+        Reply::Done
+    }
+
+    pub fn point(&mut self, gesture: Gesture, at: Position, environment: &mut Environment) -> Reply {
+        match gesture {
+            Gesture::Wheel(direction) => self.pane.scroll(direction * WHEEL_LINES),
+            Gesture::Click if self.area.contains(at) => {
+                match self.pane.anchor_at(self.pane.top + usize::from(at.y - self.area.y), (at.x - self.area.x).into())
+                {
+                    Some(Anchor::Entry(entry)) => self.follow(entry),
+                    Some(Anchor::Encoding(index)) => self.show_encoding(index),
+                    Some(Anchor::Bit(bit) | Anchor::Field(bit)) => self.edit(Some(bit), environment),
+                    None => {}
+                }
+            }
+            Gesture::Click => return Reply::Ignored,
+        }
+        Reply::Done
+    }
+
+    fn show_encoding(&mut self, index: usize) {
+        self.encoding = index;
+        self.refresh();
+    }
+
+    /// Opens the editor, on a bit if one was pointed at.
+    fn edit(&mut self, bit: Option<u8>, environment: &mut Environment) {
+        let Some(mut editor) = self.page().bits.as_ref().and_then(Editor::new) else {
+            return environment.say("This page has no AMD bits to edit");
+        };
+        editor.bit = bit.unwrap_or(editor.bit);
+        self.focus = Focus::Editor(Box::new(editor));
+        self.refresh();
+    }
+
+    fn copy(&self, environment: &mut Environment) -> Reply {
+        let Some((format, text)) = self.page().copy_or_syntax(environment.copy_format) else {
+            environment.say("Nothing to copy");
+            return Reply::Done;
+        };
+        let shown =
+            if format == CopyFormat::Markdown || text.contains('\n') { String::new() } else { format!(": {text}") };
+        // No terminal says whether it took the text.
+        environment.say(format!("Sent the {} to the clipboard{shown}", format.label()));
+        Reply::Effect(Effect::Copy(text))
+    }
+
+    fn toggle_bookmark(&self, environment: &mut Environment) {
+        let Some(entry) = self.entry else { return };
+        let bookmark = Bookmark::from(entry);
+        let wanted = !environment.memory.bookmarks().contains(&bookmark);
+        let change = format!("{} {}", if wanted { "Bookmarked" } else { "Dropped the bookmark of" }, entry.get().name);
+        match environment.memory.set_bookmark(&bookmark, wanted) {
+            Ok(()) => environment.say(change),
+            Err(error) => environment.say(format!("{change}, for this run only: {error}")),
+        }
+    }
+
+    pub fn draw(&mut self, canvas: &mut Canvas, frame: Rect, environment: &Environment) {
+        let is_bookmarked = self.entry.is_some_and(|entry| environment.memory.bookmarks().contains(&entry.into()));
+        let title = format!("{}{}", self.page().title, if is_bookmarked { " *" } else { "" });
+        let role = if self.has_focus() { Role::Chosen } else { Role::Strong };
+        self.area = self.pane.draw_frame(canvas, frame, &title, role);
+        if let Focus::Editor(editor) = &self.focus {
+            self.pane.reveal_bit(editor.bit);
+            self.pane.draw_lines(canvas, self.area, editor.emphasis());
+        } else {
+            self.pane.draw_lines(canvas, self.area, |_| Modifier::empty());
+        }
+    }
+}

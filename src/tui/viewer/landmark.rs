@@ -1,0 +1,84 @@
+//! Finds a line again in a newer version of its listing, where lines may have come, gone and changed.
+
+use crate::input::Parts;
+use crate::listing::{Kernel, Listing};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::ops::Range;
+
+/// A line is known by so many of its neighbours on each side.
+const NEIGHBOURS: usize = 8;
+
+/// The hashes of a line's first word and of all its code; `None` for a line without either.
+type Fingerprint = Option<[u64; 2]>;
+
+pub struct Landmark {
+    /// Its kernel, and how many of the same name come before that.
+    kernel: Option<(Kernel, usize)>,
+    /// How far it lies from the start of its kernel, or else of the file.
+    offset: isize,
+    /// The line is in the middle of these.
+    around: Vec<Fingerprint>,
+}
+
+impl Landmark {
+    /// The listing must be surveyed.
+    pub fn new(listing: &Listing, line: usize) -> Self {
+        let kernel = listing.kernel_at(line).map(|(kernel, _)| kernel);
+        let with_rank = |kernel: &Kernel| {
+            let earlier =
+                listing.kernels().iter().filter(|other| other.line < kernel.line && other.name == kernel.name);
+            (kernel.clone(), earlier.count())
+        };
+        let offset = line as isize - kernel.map_or(0, |kernel| kernel.line) as isize;
+        Self { kernel: kernel.map(with_rank), offset, around: fingerprints(listing, line..line + 1) }
+    }
+
+    pub fn title(&self) -> String {
+        self.kernel.as_ref().map_or("the line".into(), |(kernel, _)| kernel.title())
+    }
+
+    /// The line of the same kernel that is most like it, and of those the nearest. `None` if the kernel is gone.
+    pub fn find(&self, listing: &Listing) -> Option<usize> {
+        let mut lines = 0..listing.text.line_count();
+        if let Some((kernel, rank)) = &self.kernel {
+            let namesakes = listing.kernels().iter().filter(|other| other.name == kernel.name);
+            lines = listing.kernel_at(namesakes.take(rank + 1).last()?.line)?.1;
+        }
+        let expected = lines.start.saturating_add_signed(self.offset);
+        // The lines above the first kernel count as its own.
+        if self.offset < 0 {
+            lines.start = 0;
+        }
+        let all = fingerprints(listing, lines.clone());
+        let candidates = lines.zip(all.windows(self.around.len()));
+        candidates
+            .min_by_key(|&(line, around)| (std::cmp::Reverse(self.likeness(around)), line.abs_diff(expected)))
+            .map(|(line, _)| line)
+    }
+
+    /// A compiler keeps an instruction's name more often than its registers, so the name alone counts too.
+    fn likeness(&self, around: &[Fingerprint]) -> usize {
+        let score = |(index, pair): (usize, (&Fingerprint, &Fingerprint))| {
+            let (Some(own), Some(other)) = pair else { return 0 };
+            // The line itself, if it is unchanged, outweighs all of its neighbours.
+            let [for_name, for_code] = if index == NEIGHBOURS { [NEIGHBOURS, 4 * NEIGHBOURS] } else { [1, 1] };
+            usize::from(own[0] == other[0]) * for_name + usize::from(own[1] == other[1]) * for_code
+        };
+        self.around.iter().zip(around).enumerate().map(score).sum()
+    }
+}
+
+/// Those of some lines, and of their neighbours on each side.
+fn fingerprints(listing: &Listing, lines: Range<usize>) -> Vec<Fingerprint> {
+    let hash = |text: &str| BuildHasherDefault::<DefaultHasher>::default().hash_one(text);
+    let fingerprint = |shifted: usize| {
+        let line = shifted.checked_sub(NEIGHBOURS).filter(|&line| line < listing.text.line_count())?;
+        let text = listing.text.line(line);
+        let parts = Parts::of(&text);
+        // A comment may hold the address, which any change above it moves.
+        let code = parts.code.split("//").next().unwrap_or_default().trim();
+        let code = if code.is_empty() { parts.label? } else { code };
+        Some([hash(code.split_whitespace().next()?), hash(code)])
+    };
+    (lines.start..lines.end + 2 * NEIGHBOURS).map(fingerprint).collect()
+}

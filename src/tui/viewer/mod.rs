@@ -1,0 +1,326 @@
+//! The screen that reads a file: a listing, and the page of the line under the cursor.
+
+mod document;
+mod landmark;
+mod lines;
+mod menus;
+mod origin;
+
+use super::canvas::{Canvas, after, split_rows};
+use super::environment::Environment;
+use super::overlay::{Menu, PageOverlay};
+use super::page_view::{PAGE_COLUMNS, PageView, Subject};
+use super::prompt::{Prompt, Typed};
+use super::screen::Screen;
+use super::selection::distance;
+use super::view::{Gesture, Pick, Reply, View};
+use crate::db::{Scope, TargetId, TargetSet};
+use crate::input::Choice;
+use crate::page::Role;
+use crate::settings::{Action, KeyPlace};
+use document::Document;
+use lines::{ListingPane, targets_label};
+use origin::{FileOrigin, Freshness};
+use ratatui::layout::{Margin, Position, Rect};
+use std::io;
+use std::path::Path;
+
+/// With fewer beside the page, the listing goes above it.
+const LISTING_COLUMNS: u16 = 50;
+
+#[derive(Clone, Copy)]
+enum Question {
+    Search,
+    Place,
+}
+
+pub struct Viewer {
+    origin: FileOrigin,
+    document: Document,
+    lines: ListingPane,
+    typing: Option<(Question, Prompt)>,
+    searched: String,
+    page: PageView,
+    body: Rect,
+}
+
+impl Viewer {
+    pub fn open(path: &Path, choice: Choice) -> io::Result<Self> {
+        let (origin, file) = FileOrigin::open(path, choice)?;
+        let (lines, typing, searched, page, body) = Default::default();
+        Ok(Self { origin, document: Document::new(file), lines, typing, searched, page, body })
+    }
+
+    /// A bundle starts by offering its targets, unless the command line has chosen one.
+    pub fn opening_menu(&self) -> Option<Box<dyn View>> {
+        let file = &self.document.file;
+        if file.ids.len() > 1 { Some(Box::new(menus::images(file))) } else { None }
+    }
+
+    fn move_by(&mut self, lines: isize) {
+        self.document.move_by(lines);
+        self.page.reset();
+    }
+
+    /// Jumps to a line, or says why there is none.
+    fn go(&mut self, found: Result<usize, String>, environment: &mut Environment) -> Reply {
+        match found {
+            Ok(line) => self.document.jump_to(line),
+            Err(reason) => environment.say(reason),
+        }
+        self.page.reset();
+        Reply::Done
+    }
+
+    fn act_in_prompt(&mut self, action: Action, environment: &mut Environment) -> Reply {
+        let Some((question, prompt)) = self.typing.take_if(|_| matches!(action, Action::Confirm | Action::Cancel))
+        else {
+            return Reply::Ignored;
+        };
+        let (answer, line) = (prompt.text().trim(), self.document.line());
+        match question {
+            _ if action == Action::Cancel || answer.is_empty() => Reply::Done,
+            Question::Place => {
+                let found = self.document.surveyed().locate(answer, line);
+                self.go(found, environment)
+            }
+            Question::Search => {
+                self.searched = answer.into();
+                self.jump(Action::NextMatch, environment)
+            }
+        }
+    }
+
+    /// The actions that lead to another line, from which there is a way back.
+    fn jump(&mut self, action: Action, environment: &mut Environment) -> Reply {
+        let (line, document) = (self.document.line(), &mut self.document);
+        let found = match action {
+            Action::NextMatch | Action::PreviousMatch if !self.searched.is_empty() => {
+                let found = document.listing().search(&self.searched, line, action == Action::NextMatch);
+                found.ok_or_else(|| format!("No line has `{}`", self.searched))
+            }
+            Action::NextFinding | Action::PreviousFinding => match document.port {
+                Some(to) => {
+                    let found = document.surveyed().next_to_port(to, line, action == Action::NextFinding);
+                    found.ok_or_else(|| format!("Every instruction is the same on {to}"))
+                }
+                None => Err("Choose a GPU to check against first".into()),
+            },
+            Action::NextKernel | Action::PreviousKernel => {
+                document.next_kernel(action == Action::NextKernel).ok_or_else(|| "No further kernel".into())
+            }
+            Action::Forward => document.destination().ok_or_else(|| "This line leads nowhere in the listing".into()),
+            _ => return Reply::Ignored,
+        };
+        self.go(found, environment)
+    }
+
+    fn act_in_listing(&mut self, action: Action, environment: &mut Environment) -> Reply {
+        if let Some(lines) = distance(action, self.lines.area.height.max(2) as isize - 1) {
+            self.move_by(lines);
+            return Reply::Done;
+        }
+        let line = self.document.line();
+        match action {
+            Action::Search => self.typing = Some((Question::Search, Prompt::default())),
+            Action::GoTo => self.typing = Some((Question::Place, Prompt::default())),
+            Action::Cancel => self.searched.clear(),
+            Action::Confirm => _ = self.page.enter(),
+            Action::Back => {
+                self.document.go_back();
+                self.page.reset();
+            }
+            Action::PickKernel => return Reply::open(menus::places(self.document.surveyed(), line)),
+            Action::Glance => match self.document.glance() {
+                Some(page) => return Reply::open(PageOverlay::new(page)),
+                None => environment.say("This file has no instructions"),
+            },
+            Action::CheckPort => match self.document.port.take() {
+                Some(_) => self.page.reset(),
+                None => return self.offer_targets("Check against", Pick::Port),
+            },
+            _ => return self.jump(action, environment),
+        }
+        Reply::Done
+    }
+
+    /// The actions that hold wherever the focus is.
+    fn act_on_file(&mut self, action: Action, environment: &mut Environment) -> Reply {
+        let file = &mut self.document.file;
+        match action {
+            Action::PickTarget if file.bundle.is_some() => return Reply::open(menus::images(file)),
+            Action::PickTarget => {
+                return self.offer_targets("Read the listing for", |target| Pick::Targets(target.into()));
+            }
+            Action::ToggleWave => {
+                file.listing.options.wave = Some(environment.announce_other_wave(file.listing.options));
+                self.page.retarget();
+            }
+            Action::Reload => environment.say(self.reload().unwrap_or_else(|reason| format!("Not reloaded: {reason}"))),
+            _ => return Reply::Ignored,
+        }
+        Reply::Done
+    }
+
+    fn offer_targets(&self, title: &'static str, pick: fn(TargetId) -> Pick) -> Reply {
+        let scope = self.document.context().scope;
+        Reply::open(Menu::targets(title, scope, scope.targets, pick))
+    }
+
+    /// After a failure, what was read before stays on screen.
+    fn reload(&mut self) -> Result<String, String> {
+        self.origin.check();
+        let (origin, file) = self.origin.reopen()?;
+        let message = self.document.replace(file)?;
+        self.origin = origin;
+        self.page.reset();
+        Ok(message)
+    }
+
+    fn draw_title(&self, canvas: &mut Canvas, area: Rect) {
+        let name = self.document.file.name.rsplit(['/', '\\']).next().unwrap_or_default();
+        let mut rest = canvas.write(area, &format!("{name}  "), Role::Strong);
+        if let Some(to) = self.document.port {
+            rest = canvas.write_right(rest, &format!("  checked against {to}"), Role::Warning);
+        }
+        canvas.write_clipped(rest, &targets_label(&self.document), Role::Code);
+    }
+
+    /// Draws the cursor's kernel, or what is being typed. Gives the place of the text cursor.
+    fn draw_position(&self, canvas: &mut Canvas, area: Rect) -> Option<Position> {
+        let (listing, line) = (self.document.listing(), self.document.line());
+        let count = listing.text.line_count();
+        let rest = canvas.write_right(area, &format!("  {}/{count}", count.min(line + 1)), Role::Plain);
+        match &self.typing {
+            Some((Question::Search, prompt)) => prompt.draw(canvas, rest, "/"),
+            Some((Question::Place, prompt)) => prompt.draw(canvas, rest, "Line, address, label or +offset: "),
+            None => {
+                let title = listing.kernel_at(line).map(|(kernel, _)| kernel.title());
+                canvas.write_clipped(rest, &title.unwrap_or_default(), Role::Heading);
+                None
+            }
+        }
+    }
+
+    /// What has become of the file since it was read, if anything.
+    fn notice(&self, environment: &Environment) -> Option<String> {
+        match self.origin.freshness {
+            Freshness::Current => None,
+            Freshness::Gone => Some("The file is gone; this is what was read before".into()),
+            Freshness::Changed => {
+                let key = environment.settings.keymap.working_keys(self.place(), Action::Reload).next();
+                Some(format!("The file has changed{}", key.map_or(String::new(), |key| format!("; {key} reloads it"))))
+            }
+        }
+    }
+}
+
+impl View for Viewer {
+    fn place(&self) -> KeyPlace {
+        self.page.place().unwrap_or(if self.typing.is_some() { KeyPlace::Prompt } else { KeyPlace::Listing })
+    }
+
+    fn act(&mut self, action: Action, environment: &mut Environment) -> Reply {
+        let reply = match self.typing {
+            _ if self.page.has_focus() => Reply::Ignored,
+            Some(_) => return self.act_in_prompt(action, environment),
+            None => self.act_in_listing(action, environment),
+        };
+        reply.or_else(|| self.page.act(action, environment)).or_else(|| self.act_on_file(action, environment))
+    }
+
+    fn write(&mut self, typed: Typed, _: &mut Environment) -> Reply {
+        match &mut self.typing {
+            Some((_, prompt)) if !self.page.has_focus() => {
+                prompt.write(typed);
+                Reply::Done
+            }
+            _ => self.page.write(typed),
+        }
+    }
+
+    fn point(&mut self, gesture: Gesture, at: Position, environment: &mut Environment) -> Reply {
+        match gesture {
+            _ if !self.lines.area.contains(at) => return self.page.point(gesture, at, environment),
+            Gesture::Click => self.move_by(self.document.cursor.distance_to(at.y - self.lines.area.y)),
+            Gesture::Wheel(direction) => self.move_by(direction),
+        }
+        Reply::Done
+    }
+
+    fn draw(&mut self, canvas: &mut Canvas, area: Rect, environment: &Environment) -> Option<Position> {
+        let notice = self.notice(environment);
+        let (title, rest) = split_rows(area, 1);
+        let (position, rest) = split_rows(rest, 1);
+        let (notice_row, body) = split_rows(rest, notice.is_some().into());
+        self.body = body;
+        // When they are stacked, the page takes the whole body while it has the focus.
+        let (listing, page) = match body.width.saturating_sub(PAGE_COLUMNS) {
+            width @ LISTING_COLUMNS.. => (Rect { width, ..body }, after(body, width)),
+            _ => split_rows(body, if self.page.has_focus() { 0 } else { body.height / 2 }),
+        };
+        self.lines.draw(canvas, listing, &mut self.document, &self.searched);
+        self.page.draw(canvas, page, environment);
+
+        let [title, position, notice_row] = [title, position, notice_row].map(|row| row.inner(Margin::new(1, 0)));
+        self.draw_title(canvas, title);
+        canvas.write_clipped(notice_row, &notice.unwrap_or_default(), Role::Warning);
+        match self.page.editor() {
+            Some(editor) => editor.draw(canvas, position),
+            None => self.draw_position(canvas, position),
+        }
+    }
+}
+
+impl Screen for Viewer {
+    fn settle(&mut self) {
+        self.document.catch_up();
+        self.page.settle(&self.document);
+    }
+
+    fn page_view(&self) -> &PageView {
+        &self.page
+    }
+
+    fn body(&self) -> Rect {
+        self.body
+    }
+
+    fn pick(&mut self, pick: Pick, environment: &mut Environment) -> Reply {
+        let document = &mut self.document;
+        match pick {
+            Pick::Line(line) => document.jump_to(document.listing().instruction_from(line)),
+            Pick::Targets(targets) => document.file.listing.chosen = Some(targets),
+            Pick::Image(id) if document.file.id.as_ref() == Some(&id) => {}
+            Pick::Image(id) => environment.status = document.switch(&id).err().map(|error| error.to_string()),
+            Pick::Port(target) => {
+                let to = Scope::from(TargetSet::from(target));
+                environment.say(format!("{} instructions of this kernel must change for {to}", document.check(to)));
+            }
+            other => return self.page.pick(other, environment),
+        }
+        self.page.reset();
+        Reply::Done
+    }
+
+    fn work(&mut self) -> bool {
+        if !self.document.is_surveying() {
+            return false;
+        }
+        self.document.survey_a_little();
+        let has_more = self.document.is_surveying();
+        if !has_more && !self.page.has_focus() {
+            // The targets that fit are known only now.
+            self.page.refresh();
+        }
+        has_more
+    }
+
+    fn is_watching(&self) -> bool {
+        self.origin.is_file()
+    }
+
+    fn watch(&mut self) -> bool {
+        self.origin.check()
+    }
+}
