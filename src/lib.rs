@@ -10,6 +10,7 @@ pub mod instruction;
 pub mod listing;
 pub mod nvidia;
 pub mod page;
+pub mod program;
 pub mod search;
 pub mod settings;
 pub mod tui;

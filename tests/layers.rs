@@ -8,7 +8,7 @@ const LAYERS: &[&[&str]] = &[
     &["db", "bits"],
     &["instruction"],
     &["amd", "nvidia"],
-    &["search", "compare", "input"],
+    &["search", "compare", "input", "program"],
     &["listing"],
     &["page"],
     &["settings"],

@@ -4,9 +4,11 @@ mod behaviour;
 mod builtins;
 mod lookup;
 mod matrix;
+mod products;
 #[allow(dead_code, reason = "only the build script makes the `New` types")]
 mod schema;
 mod scope;
+mod target_names;
 
 pub use builtins::Mention;
 pub use matrix::{Element, Place};
@@ -17,7 +19,8 @@ pub use schema::matrix::{Fragment, Matrix, Product};
 pub use schema::{Advice, Name, Part, TargetId, TargetSet, Text, words};
 pub use schema::{Alias, Database, Entry, EntryId, Facts, Generation, Isa, Kind, Origin, Ptx, SearchKey, Target};
 pub use schema::{lines, opcode, operand, sass};
-pub use scope::{Family, Scope, UnknownArchitecture};
+pub use scope::{Family, Scope};
+pub use target_names::UnknownArchitecture;
 
 static BYTES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/database.bin"));
 

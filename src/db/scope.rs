@@ -1,7 +1,6 @@
 //! The part of the database that a tab or `--arch` selects.
 
-use super::{EntryId, Generation, Isa, TargetId, TargetSet, db, nearest, words};
-use std::str::FromStr;
+use super::{EntryId, Generation, Isa, TargetId, TargetSet, db};
 use std::sync::LazyLock;
 use strum::{IntoStaticStr, VariantArray};
 
@@ -109,78 +108,6 @@ impl std::fmt::Display for Scope {
             (_, Family::All) if *self == Self::default() => formatter.write_str("any target"),
             (_, family) if *self == family.into() => formatter.write_str(family.into()),
             _ => self.targets.fmt(formatter),
-        }
-    }
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum UnknownArchitecture {
-    #[error("no architecture has that name; the nearest are {}", .0.join(", "))]
-    Unknown(Vec<&'static str>),
-    #[error("that name fits several targets: {}", .0.join(", "))]
-    Ambiguous(Vec<String>),
-}
-
-/// Takes a target, generation, family or product, in any case and with any spacing.
-impl FromStr for Scope {
-    type Err = UnknownArchitecture;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        // As in `amdgcn-amd-amdhsa--gfx90a:xnack-` and `compute_90`.
-        let bare = text.split(':').next().and_then(|id| id.rsplit("--").next()).unwrap_or(text);
-        let squash = |name: &str| words(name).replace(' ', "");
-        let wanted = squash(bare).replacen("compute", "sm", 1);
-        let is = |name: &str| squash(name) == wanted;
-
-        if let Some(target) = TargetId::all().find(|target| is(target.name())) {
-            return Ok(TargetSet::from(target).into());
-        }
-        if let Some(generation) = db().generations.iter().find(|generation| is(&generation.id)) {
-            return Ok(generation.targets.into());
-        }
-        if let Some(&family) = Family::VARIANTS.iter().find(|&&family| is(family.into())) {
-            return Ok(family.into());
-        }
-        match wanted.as_str() {
-            "amd" | "amdgpu" | "amdgcn" => return Ok(Self::amd()),
-            "nvidia" | "cuda" => return Ok(Family::Sass.targets().into()),
-            _ => {}
-        }
-        product(&wanted).unwrap_or_else(|| {
-            let products = || db().targets.iter().flat_map(|target| target.products.iter());
-            let names = TargetId::all()
-                .map(TargetId::name)
-                .chain(db().generations.iter().map(|generation| generation.id.as_str()));
-            let models = products()
-                .flat_map(|product| [Some(product.as_str()), product.split_once(' ').map(|(_, model)| model)]);
-            Err(UnknownArchitecture::Unknown(nearest(bare, names.chain(models.flatten()), 4)))
-        })
-    }
-}
-
-/// A product by the end of its name, such as `7900xtx`, or else by a part, such as `mi300`.
-fn product(wanted: &str) -> Option<Result<Scope, UnknownArchitecture>> {
-    let wanted = wanted.trim_start_matches("amd").trim_start_matches("nvidia");
-    let find = |fits: &dyn Fn(&str) -> bool| {
-        let has_tail = |product: &str| {
-            let product = words(product);
-            product.match_indices(' ').any(|(start, _)| fits(&product[start..].replace(' ', "")))
-        };
-        let named = |target: TargetId| Some((target, target.get().products.iter().find(|product| has_tail(product))?));
-        TargetId::all().filter_map(named).collect::<Vec<_>>()
-    };
-    let mut found = find(&|tail| wanted.len() > 1 && tail == wanted);
-    if found.is_empty() {
-        found = find(&|tail| {
-            wanted.len() > 3 && tail.starts_with(wanted) && !tail[wanted.len()..].starts_with(char::is_numeric)
-        });
-    }
-    match found.as_slice() {
-        [] => None,
-        [(target, _)] => Some(Ok(Scope::chip(*target))),
-        several => {
-            let choices = several.iter().map(|(target, product)| format!("{product} ({})", target.name()));
-            Some(Err(UnknownArchitecture::Ambiguous(choices.collect())))
         }
     }
 }

@@ -249,6 +249,6 @@ in_place! {
         Version, Event, IndexMode, ExportTarget, InterpolationSlot, Dpp,
         #[strum(serialize = "dpp_64_bit")] Dpp64Bit,
         Dpp8Fi, SdwaSelect, SdwaUnused, OutputModifier, Dim, Scope, LoadHint, StoreHint, AtomicHint,
-        MatrixFormat, MatrixScale, MatrixScaleFormat, DataFormat, NumberFormat, UnifiedFormat, ElfMachine,
+        MatrixFormat, MatrixScale, MatrixScaleFormat, DataFormat, NumberFormat, UnifiedFormat, ElfMachine, Generic,
     }
 }

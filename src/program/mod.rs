@@ -1,0 +1,3 @@
+//! The one reader: containers and text layouts become kernels and instructions.
+
+pub mod container;
