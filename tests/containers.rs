@@ -85,6 +85,11 @@ fn patched(name: &str, offset: usize, patch: &[u8]) -> Vec<u8> {
     bytes
 }
 
+/// The place of a section's header in a small ELF file.
+fn section_header(name: &str, index: usize) -> usize {
+    usize::from(u16::from_le_bytes(bytes(name)[40..42].try_into().unwrap())) + index * 64
+}
+
 fn le(numbers: &[usize]) -> Vec<u8> {
     numbers.iter().flat_map(|&number| (number as u64).to_le_bytes()).collect()
 }
@@ -297,6 +302,16 @@ fn what_is_passed_over_is_noted() {
 }
 
 #[test]
+fn bytes_that_no_table_lists_are_noted() {
+    let plain = bundle(&[("hipv4-amdgcn-amd-amdhsa--gfx803", &bytes("v2.o"))]);
+    let longer = packed(3, &zstd(&plain, 1), plain.len() + (128 << 10));
+    for (file, note) in [([&plain, &b"junk"[..], &plain].concat(), "belong to no bundle"), (longer, "does not list it")]
+    {
+        assert!(Container::of_bytes(file).unwrap().notes[0].contains(note), "{note}");
+    }
+}
+
+#[test]
 fn a_file_without_code_says_why() {
     let plain = bundle(&[("hipv4-amdgcn-amd-amdhsa--gfx900", &bytes("v2.o"))]);
     let bitcode = bundle(&[("hip-amdgcn-amd-amdhsa--gfx900", b"BC\xc0\xde....")]);
@@ -312,6 +327,8 @@ fn a_file_without_code_says_why() {
         (patched("v2.o", 40, &[0; 8]), "no section headers"),
         (bundle(&[("host-x86_64-unknown-linux-gnu-", b"\0")]), "no GPU code"),
         (archive(&[]), "no GPU code"),
+        (archive(&[("data.tar.xz", b"\xfd7zXZ\0")]), "data.tar.xz: it is an xz file"),
+        (patched("true16-gfx1201.o", section_header("true16-gfx1201.o", 2) + 32, &[0]), "has no functions"),
         (bytes("v2.o")[..500].into(), "cut off"),
         (plain[..500].into(), "cut off"),
         (bytes("with-gfx940.hipfb")[..500].into(), "cut off"),
@@ -367,13 +384,16 @@ fn text_and_raw_code_are_no_containers() {
     assert!(!noise.windows(4096).any(is_container));
 }
 
-/// The streams state 1.9 GB, and are cut off after 13 MB: a reader that went on unpacking would give another error.
+/// The streams are cut off after 13 MB, so a reader that went on unpacking would give another error.
 #[test]
 fn a_bundle_of_zeros_is_refused_by_its_first_bytes() {
-    let length = 1_900_000_000;
     let id = "hipv4-amdgcn-amd-amdhsa--gfx942";
     let table = [b"__CLANG_OFFLOAD_BUNDLE__", &le(&[1, 4096, 1 << 20, id.len()])[..], id.as_bytes()].concat();
-    for (start, cause) in [(&[][..], "what it unpacks to is no offload bundle"), (&table, "it is no code object")] {
+    for (start, length, cause) in [
+        (&[][..], 1_900_000_000, "what it unpacks to is no offload bundle"),
+        (&table, 1_900_000_000, "over 1000 times its size"),
+        (&table, 60_000_000, "it is no code object"),
+    ] {
         let mut stream = zstd(start, 100);
         stream.truncate(stream.len() - 3);
         assert!(refusal(packed(3, &stream, length)).contains(cause), "{cause}");
@@ -388,7 +408,7 @@ fn parts_that_would_multiply_the_work_are_refused() {
     assert!(refusal(shared).contains("its parts overlap"));
 
     let mut repeated = object.clone();
-    let text = usize::from(u16::from_le_bytes([object[40], object[41]])) + 2 * 64;
+    let text = section_header("v2.o", 2);
     repeated.extend_from_within(text..text + 64);
     repeated[60] += 1;
     assert!(refusal(repeated).contains("its parts overlap"));

@@ -1,8 +1,8 @@
 //! The tables of contents of clang's offload bundles and of LLVM's offload binaries.
 
 use super::ContainerError;
+use super::extent::{Extent, check_apart, read_number, within};
 use super::format::BUNDLE_MAGIC;
-use super::span::{Span, check_apart, read_number, within};
 use std::io::{BufReader, Read};
 use std::ops::Range;
 
@@ -43,12 +43,12 @@ impl BundleTable {
         Self::new(entries, MAX_TABLE_BYTES - reader.limit())
     }
 
-    /// Reads the table of the offload binary at the start of a span.
-    pub fn of_offload_binary(span: &Span) -> Result<Self, ContainerError> {
+    /// Reads the table of the offload binary at the start of an extent.
+    pub fn of_offload_binary(extent: &Extent) -> Result<Self, ContainerError> {
         const HEADER_BYTES: u64 = 32;
         const ENTRY_BYTES: u64 = 40;
-        let [magic_and_version, length, table, count] = numbers(&mut span.clone())?;
-        let binary = span.part(0, length.max(HEADER_BYTES))?;
+        let [magic_and_version, length, table, count] = numbers(&mut extent.clone())?;
+        let binary = extent.part(0, length.max(HEADER_BYTES))?;
         // Version 1 has one entry, and states its size. Its strings have no stated length.
         let (count, string_bytes) = match magic_and_version >> 32 {
             1 => (1, 16),

@@ -1,7 +1,7 @@
 //! Cuts the code of an AMD code object or of a cubin into regions.
 
 use super::elf::{ElfArea, ElfSymbol, GpuElf};
-use super::metadata::{KERNEL_HEADER_BYTES, KernelFacts, Kernels};
+use super::metadata::{KERNEL_HEADER_BYTES, KernelFacts, KernelTable};
 use super::{ContainerError, Region};
 use object::elf::{STT_FUNC, SymbolType};
 
@@ -14,7 +14,7 @@ pub fn regions(bytes: &[u8]) -> Result<Vec<Region>, ContainerError> {
     if file.is_cubin {
         return Ok(code.map(cubin_function).collect());
     }
-    let kernels = Kernels::of(&file);
+    let kernels = KernelTable::of(&file);
     let mut regions: Vec<_> = code.flat_map(|area| functions(area, &kernels)).collect();
     if let ([region], Some(facts)) = (regions.as_mut_slice(), kernels.only_stage)
         && region.resources.is_empty()
@@ -39,7 +39,7 @@ fn cubin_function(area: &ElfArea) -> Region {
     Region { name: String::from_utf8_lossy(name).into(), code: area.bytes.into(), labels, ..Region::default() }
 }
 
-fn functions(area: &ElfArea, kernels: &Kernels) -> Vec<Region> {
+fn functions(area: &ElfArea, kernels: &KernelTable) -> Vec<Region> {
     let is_function = |symbol: &ElfSymbol| {
         let has_header = KernelFacts::of_kernel_header(&area.bytes[symbol.offset..], symbol.kind == STT_KERNEL);
         let is_marked = [STT_FUNC, STT_KERNEL].contains(&symbol.kind) || kernels.get(symbol.name).is_some();

@@ -1,8 +1,8 @@
 //! The code, symbols and notes of a GPU's ELF file, found through its sections or else through its segments.
 
 use super::ContainerError;
+use super::extent::check_apart;
 use super::format::field;
-use super::span::check_apart;
 use object::elf::{self, FileHeader64, SectionHeader64, Sym64};
 use object::read::elf::{Dyn, FileHeader, GnuHashTable, Note, ProgramHeader, SectionHeader, Sym};
 use object::{LittleEndian as LE, ReadRef, StringTable};

@@ -20,6 +20,10 @@ pub enum ContainerError {
     UnknownCompression(u64, u64),
     #[error("it holds more than the limit of 2 GiB; take out one code object with `llvm-objdump --offloading`")]
     TooLarge,
+    #[error("it would unpack to over {0} times its size, as real code does not; unpack it with clang-offload-bundler")]
+    TooDense(u64),
+    #[error("{0}: {1}")]
+    InPart(String, Box<Self>),
     #[error("it holds LLVM bitcode, as -fgpu-rdc and -flto give, and no machine code; link it and give the result")]
     Bitcode,
     #[error("the code was moved out of this file, and its section {0} is empty; give the file that has the code")]

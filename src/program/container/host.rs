@@ -1,8 +1,8 @@
 //! The sections in which a CPU's object, program or library keeps GPU code.
 
 use super::ContainerError;
+use super::extent::{Extent, check_apart};
 use super::format::{BUNDLE_MAGIC, FileFormat};
-use super::span::{Span, check_apart};
 use object::elf::FileHeader64;
 use object::read::elf::{FileHeader, SectionHeader};
 use object::{LittleEndian, Object, ObjectSection, ReadCache};
@@ -34,7 +34,7 @@ impl OffloadSection {
     }
 }
 
-pub fn offload_sections(file: &Span, format: FileFormat) -> Result<Vec<OffloadSection>, ContainerError> {
+pub fn offload_sections(file: &Extent, format: FileFormat) -> Result<Vec<OffloadSection>, ContainerError> {
     let data = &ReadCache::new(file.clone());
     // A name that cannot be read may be a long one of C++, and is not one of ours.
     let sections: Vec<_> = if format == FileFormat::HostElf {

@@ -1,8 +1,8 @@
 //! Which GPU an object is for: what its bundle, its header or its notes say.
 
 use super::elf::{ElfHeader, GpuElf};
+use super::extent::within;
 use super::format::{FileFormat, HEAD_BYTES};
-use super::span::within;
 use super::{ContainerError, MAX_BYTES, metadata};
 use crate::db::operand::Table;
 use crate::db::{TargetId, db};

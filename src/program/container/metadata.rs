@@ -150,13 +150,13 @@ impl PipelineNote {
 
 /// The facts of each kernel, stage and function, by the name of its symbol.
 #[derive(Default)]
-pub struct Kernels {
+pub struct KernelTable {
     by_name: HashMap<Vec<u8>, KernelFacts>,
     /// Older PAL metadata does not name a stage's symbol. A lone stage is then that of a lone function.
     pub only_stage: Option<KernelFacts>,
 }
 
-impl Kernels {
+impl KernelTable {
     pub fn of(file: &GpuElf) -> Self {
         let mut kernels = Self::default();
         let mut pipelines: Vec<_> = notes_of(&file.notes, LEGACY_PAL).map(PipelineNote::of_legacy).collect();

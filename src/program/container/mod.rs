@@ -6,23 +6,23 @@ mod bundle;
 mod code_object;
 mod elf;
 mod error;
+mod extent;
 mod format;
 mod host;
 mod identity;
+mod inventory;
 mod metadata;
 mod packed;
 mod select;
-mod span;
-mod survey;
 
 pub use error::ContainerError;
 
 use crate::amd::Wave;
 use crate::db::TargetSet;
+use extent::Extent;
 use format::FileFormat;
 use identity::Identity;
-use span::Span;
-use survey::{Embedded, Inventory};
+use inventory::{Embedded, Inventory};
 
 /// The limit on what is unpacked from a file, and on what is read for one image.
 const MAX_BYTES: u64 = 2 << 30;
@@ -35,7 +35,7 @@ pub fn is_container(head: &[u8]) -> bool {
 pub struct Container {
     /// What was passed over: an unknown GPU, bitcode beside code, a damaged member.
     pub notes: Vec<String>,
-    file: Span,
+    file: Extent,
     objects: Vec<Embedded>,
 }
 
@@ -69,14 +69,14 @@ pub struct Region {
 impl Container {
     /// Opens a regular file of any size. It is not mapped, so rewriting it gives an error and never a signal.
     pub fn of_file(file: std::fs::File) -> Result<Self, ContainerError> {
-        Self::new(Span::of_file(file)?)
+        Self::new(Extent::of_file(file)?)
     }
 
     pub fn of_bytes(bytes: Vec<u8>) -> Result<Self, ContainerError> {
-        Self::new(Span::of_bytes(bytes))
+        Self::new(Extent::of_bytes(bytes))
     }
 
-    fn new(file: Span) -> Result<Self, ContainerError> {
+    fn new(file: Extent) -> Result<Self, ContainerError> {
         let found = Inventory::take(&file);
         file.check_unchanged()?;
         let (objects, notes) = found?;

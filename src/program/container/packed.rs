@@ -1,6 +1,6 @@
 //! A compressed offload bundle, which is unpacked as a stream and only as far as it is needed.
 
-use super::span::{Span, read_number};
+use super::extent::{Extent, read_number};
 use super::{ContainerError, MAX_BYTES};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 use std::io::{self, BufRead, BufReader, Read, Seek};
@@ -10,7 +10,7 @@ const MAX_WINDOW_BYTES: u64 = 128 << 20;
 const BLOCK_BYTES: usize = 128 << 10;
 
 pub struct PackedBundle {
-    stream: Span,
+    stream: Extent,
     is_zstd: bool,
     header_bytes: u64,
     /// Version 1 does not state it.
@@ -19,9 +19,9 @@ pub struct PackedBundle {
 }
 
 impl PackedBundle {
-    /// Reads the header at the start of a span.
-    pub fn new(span: &Span) -> Result<Self, ContainerError> {
-        let mut header = span.rest(4)?;
+    /// Reads the header at the start of an extent.
+    pub fn new(extent: &Extent) -> Result<Self, ContainerError> {
+        let mut header = extent.rest(4)?;
         let (version, method) = (read_number(&mut header, 2)?, read_number(&mut header, 2)?);
         let width = match (version, method) {
             (1 | 2, 0 | 1) => 4,
@@ -34,7 +34,7 @@ impl PackedBundle {
             return Err(ContainerError::TooLarge);
         }
         let header_bytes = 4 + header.stream_position()?;
-        let stream = span.part(0, stated_length.unwrap_or(span.length))?.rest(header_bytes)?;
+        let stream = extent.part(0, stated_length.unwrap_or(extent.length))?.rest(header_bytes)?;
         Ok(Self { stream, is_zstd: method == 1, header_bytes, stated_length, unpacked_length })
     }
 

@@ -15,7 +15,7 @@ enum Backing {
 
 /// It reads and seeks as a file of its own.
 #[derive(Clone)]
-pub struct Span {
+pub struct Extent {
     backing: Arc<Backing>,
     start: u64,
     pub length: u64,
@@ -26,7 +26,7 @@ fn stamp(file: &File) -> io::Result<(u64, Option<SystemTime>)> {
     file.metadata().map(|metadata| (metadata.len(), metadata.modified().ok()))
 }
 
-impl Span {
+impl Extent {
     pub fn of_file(file: File) -> io::Result<Self> {
         let stamp = stamp(&file)?;
         Ok(Self { backing: Arc::new(Backing::File(file.into(), stamp)), start: 0, length: stamp.0, position: 0 })
@@ -63,7 +63,7 @@ impl Span {
     }
 }
 
-impl Read for Span {
+impl Read for Extent {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let wanted = self.length.saturating_sub(self.position).min(buffer.len() as u64) as usize;
         let (buffer, offset) = (&mut buffer[..wanted], self.start + self.position.min(self.length));
@@ -80,7 +80,7 @@ impl Read for Span {
     }
 }
 
-impl Seek for Span {
+impl Seek for Extent {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.position = match to {
             SeekFrom::Start(offset) => offset,

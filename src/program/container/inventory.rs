@@ -1,11 +1,11 @@
 //! Walks through nested containers, and lists the GPU objects in them.
 
 use super::bundle::{BundleTable, MAX_TABLE_BYTES, is_for_host};
+use super::extent::Extent;
 use super::format::{CUDA, FileFormat, HEAD_BYTES};
 use super::host::{Payload, offload_sections};
 use super::identity::Identity;
 use super::packed::PackedBundle;
-use super::span::Span;
 use super::{ContainerError, MAX_BYTES};
 use object::ReadCache;
 use object::read::archive::ArchiveFile;
@@ -15,6 +15,9 @@ use std::sync::Arc;
 
 const MAX_DEPTH: usize = 8;
 const MAX_NOTES: usize = 12;
+/// Code for many similar targets packs to a hundredth. Far beyond that, a small file would only waste memory.
+const MAX_PACKING_RATIO: u64 = 1000;
+const FREELY_UNPACKED_BYTES: u64 = 64 << 20;
 
 /// A GPU's ELF file, and where it lies.
 pub struct Embedded {
@@ -25,7 +28,7 @@ pub struct Embedded {
 
 #[derive(Clone)]
 pub enum ObjectStore {
-    Plain(Span),
+    Plain(Extent),
     Packed(Arc<PackedBundle>),
 }
 
@@ -53,7 +56,7 @@ impl ObjectStore {
             Ok(())
         };
         match self {
-            Self::Plain(span) => read_from(&mut span.clone()),
+            Self::Plain(extent) => read_from(&mut extent.clone()),
             Self::Packed(bundle) => bundle.unpack_checked(last.end, read_from),
         }
     }
@@ -68,13 +71,14 @@ pub struct Inventory {
     first_reason: Option<ContainerError>,
     /// The names of the members and entries that the walk is inside.
     path: Vec<String>,
+    file_bytes: u64,
     unpacked_bytes: u64,
 }
 
 impl Inventory {
     /// The objects of a file, of which there is at least one, and the notes on what was passed over.
-    pub fn take(file: &Span) -> Result<(Vec<Embedded>, Vec<String>), ContainerError> {
-        let mut found = Self::default();
+    pub fn take(file: &Extent) -> Result<(Vec<Embedded>, Vec<String>), ContainerError> {
+        let mut found = Self { file_bytes: file.length, ..Self::default() };
         found.add(file, "")?;
         if found.objects.is_empty() {
             return Err(found.first_reason.unwrap_or(ContainerError::Empty));
@@ -118,11 +122,14 @@ impl Inventory {
             Ok(()) | Err(ContainerError::HostOnly) => {}
             Err(error @ (ContainerError::TooLarge | ContainerError::Unreadable(_))) => return Err(error),
             Err(reason) => {
-                self.note(format!("{} is passed over: {reason}", self.path.join(", ")));
-                // That a member is no container says nothing about the whole.
-                if !matches!(reason, ContainerError::Unrecognised) {
-                    self.first_reason.get_or_insert(reason);
-                }
+                let part = self.path.join(", ");
+                self.note(format!("{part} is passed over: {reason}"));
+                self.first_reason = self.first_reason.take().or(match reason {
+                    // That a member is no container says nothing about the whole.
+                    ContainerError::Unrecognised => None,
+                    ContainerError::OnlyNamed { .. } => Some(ContainerError::InPart(part, reason.into())),
+                    _ => Some(reason),
+                });
             }
         }
         self.path.pop();
@@ -130,7 +137,7 @@ impl Inventory {
     }
 
     /// `id` is what the enclosing bundle calls the file, if anything.
-    fn add(&mut self, file: &Span, id: &str) -> Result<(), ContainerError> {
+    fn add(&mut self, file: &Extent, id: &str) -> Result<(), ContainerError> {
         match FileFormat::of(&file.peek(0, HEAD_BYTES)?) {
             Some(FileFormat::GpuElf) => {
                 let identity = Identity::read(&mut file.clone().take(file.length), id)?;
@@ -148,7 +155,7 @@ impl Inventory {
         }
     }
 
-    fn add_host(&mut self, file: &Span, format: FileFormat) -> Result<(), ContainerError> {
+    fn add_host(&mut self, file: &Extent, format: FileFormat) -> Result<(), ContainerError> {
         let sections = offload_sections(file, format)?;
         if sections.is_empty() {
             return Err(ContainerError::HostOnly);
@@ -165,7 +172,7 @@ impl Inventory {
         Ok(())
     }
 
-    fn add_archive(&mut self, file: &Span) -> Result<(), ContainerError> {
+    fn add_archive(&mut self, file: &Extent) -> Result<(), ContainerError> {
         const MAX_NAME_BYTES: usize = 4096;
         let data = &ReadCache::new(file.clone());
         let members = ArchiveFile::parse(data)?.members();
@@ -193,7 +200,7 @@ impl Inventory {
     }
 
     /// The linker joins a bundle or an offload binary for each source file, with padding between them.
-    fn add_sequence(&mut self, section: &Span) -> Result<(), ContainerError> {
+    fn add_sequence(&mut self, section: &Extent) -> Result<(), ContainerError> {
         self.add_rest(|found| {
             let mut rest = section.clone();
             while let Some(format) = found.skip_padding(&mut rest)? {
@@ -211,7 +218,7 @@ impl Inventory {
     }
 
     /// Moves to the next bundle or offload binary, and gives its format.
-    fn skip_padding(&mut self, rest: &mut Span) -> Result<Option<FileFormat>, ContainerError> {
+    fn skip_padding(&mut self, rest: &mut Extent) -> Result<Option<FileFormat>, ContainerError> {
         const SIGNATURE_BYTES: u64 = 32;
         let (mut next, mut is_blank) = (None, true);
         while next.is_none() && rest.length > 0 {
@@ -223,13 +230,13 @@ impl Inventory {
             (*rest, next) = (rest.rest(skipped as u64)?, start.map(|(_, format)| format));
         }
         if !is_blank {
-            self.add_part("A stretch", |_| Err(ContainerError::damaged("some of its bytes belong to no bundle")))?;
+            self.add_part("Padding", |_| Err(ContainerError::damaged("some of its bytes belong to no bundle")))?;
         }
         Ok(next)
     }
 
     /// Gives the length of the bundle.
-    fn add_entries(&mut self, bundle: &Span, table: BundleTable) -> Result<u64, ContainerError> {
+    fn add_entries(&mut self, bundle: &Extent, table: BundleTable) -> Result<u64, ContainerError> {
         for entry in table.entries {
             let file = bundle.part(entry.range.start, entry.range.end - entry.range.start)?;
             self.add_part(name_of(&entry.id), |found| found.add(&file, &entry.id))?;
@@ -238,13 +245,20 @@ impl Inventory {
     }
 
     /// Gives the length of the bundle.
-    fn add_packed(&mut self, span: &Span) -> Result<u64, ContainerError> {
-        let bundle = Arc::new(PackedBundle::new(span)?);
+    fn add_packed(&mut self, extent: &Extent) -> Result<u64, ContainerError> {
+        let bundle = Arc::new(PackedBundle::new(extent)?);
+        let table = bundle.unpack(MAX_TABLE_BYTES, |stream| BundleTable::of_bundle(stream, bundle.unpacked_length))?;
         self.unpacked_bytes += bundle.unpacked_length;
         if self.unpacked_bytes > MAX_BYTES {
             return Err(ContainerError::TooLarge);
         }
-        let table = bundle.unpack(MAX_TABLE_BYTES, |stream| BundleTable::of_bundle(stream, bundle.unpacked_length))?;
+        if self.unpacked_bytes > FREELY_UNPACKED_BYTES.max(self.file_bytes.saturating_mul(MAX_PACKING_RATIO)) {
+            return Err(ContainerError::TooDense(MAX_PACKING_RATIO));
+        }
+        // The bundler pads an empty last entry to a page at most.
+        if bundle.unpacked_length > table.length + 4096 {
+            self.note("The end of a compressed bundle is passed over: its table does not list it".into());
+        }
         let store = ObjectStore::Packed(bundle.clone());
         let embed = |identity, range: &Range<u64>| Embedded { identity, store: store.clone(), range: range.clone() };
 
