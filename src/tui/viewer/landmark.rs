@@ -23,14 +23,15 @@ pub struct Landmark {
 impl Landmark {
     /// The listing must be surveyed.
     pub fn new(listing: &Listing, line: usize) -> Self {
-        let kernel = listing.kernel_at(line).map(|(kernel, _)| kernel);
+        let (kernel, lines) = listing.kernel_at(line).unzip();
+        let own = lines.map_or(0..listing.text.line_count(), |lines| lines.start.min(line)..lines.end);
         let with_rank = |kernel: &Kernel| {
             let earlier =
                 listing.kernels().iter().filter(|other| other.line < kernel.line && other.name == kernel.name);
             (kernel.clone(), earlier.count())
         };
         let offset = line as isize - kernel.map_or(0, |kernel| kernel.line) as isize;
-        Self { kernel: kernel.map(with_rank), offset, around: fingerprints(listing, line..line + 1) }
+        Self { kernel: kernel.map(with_rank), offset, around: fingerprints(listing, line..line + 1, &own) }
     }
 
     pub fn title(&self) -> String {
@@ -49,7 +50,7 @@ impl Landmark {
         if self.offset < 0 {
             lines.start = 0;
         }
-        let all = fingerprints(listing, lines.clone());
+        let all = fingerprints(listing, lines.clone(), &lines);
         let candidates = lines.zip(all.windows(self.around.len()));
         candidates
             .min_by_key(|&(line, around)| (std::cmp::Reverse(self.likeness(around)), line.abs_diff(expected)))
@@ -60,19 +61,19 @@ impl Landmark {
     fn likeness(&self, around: &[Fingerprint]) -> usize {
         let score = |(index, pair): (usize, (&Fingerprint, &Fingerprint))| {
             let (Some(own), Some(other)) = pair else { return 0 };
-            // The line itself, if it is unchanged, outweighs all of its neighbours.
-            let [for_name, for_code] = if index == NEIGHBOURS { [NEIGHBOURS, 4 * NEIGHBOURS] } else { [1, 1] };
-            usize::from(own[0] == other[0]) * for_name + usize::from(own[1] == other[1]) * for_code
+            // The farther a neighbour is, the likelier it is that a line has come or gone in between.
+            let weight = if index == NEIGHBOURS { 8 * NEIGHBOURS } else { NEIGHBOURS + 1 - index.abs_diff(NEIGHBOURS) };
+            weight * (usize::from(own[0] == other[0]) + usize::from(own[1] == other[1]))
         };
         self.around.iter().zip(around).enumerate().map(score).sum()
     }
 }
 
-/// Those of some lines, and of their neighbours on each side.
-fn fingerprints(listing: &Listing, lines: Range<usize>) -> Vec<Fingerprint> {
+/// Covers some lines and their neighbours on each side. A neighbour outside the `kernel` has no fingerprint.
+fn fingerprints(listing: &Listing, lines: Range<usize>, kernel: &Range<usize>) -> Vec<Fingerprint> {
     let hash = |text: &str| BuildHasherDefault::<DefaultHasher>::default().hash_one(text);
     let fingerprint = |shifted: usize| {
-        let line = shifted.checked_sub(NEIGHBOURS).filter(|&line| line < listing.text.line_count())?;
+        let line = shifted.checked_sub(NEIGHBOURS).filter(|line| kernel.contains(line))?;
         let text = listing.text.line(line);
         let parts = Parts::of(&text);
         // A comment may hold the address, which any change above it moves.
