@@ -68,7 +68,11 @@ fn two_running_copies_lose_no_bookmark() {
     std::thread::scope(|threads| {
         for share in bookmarks.chunks(20) {
             let mut memory = Memory::at(Some(path.clone()));
-            threads.spawn(move || share.iter().for_each(|bookmark| memory.set_bookmark(bookmark, true).unwrap()));
+            threads.spawn(move || {
+                // On a busy disk one copy can tire of waiting for the other.
+                share.iter().for_each(|bookmark| _ = memory.set_bookmark(bookmark, true));
+                assert!((0..100).any(|_| memory.flush().is_ok()));
+            });
         }
     });
     let memory = Memory::at(Some(path));
@@ -118,4 +122,47 @@ fn every_kind_of_tab_is_remembered() {
         assert!(memory.set_tab(scope).is_err(), "there is no file to keep it in");
         assert_eq!(memory.tab(), Some(scope));
     }
+}
+
+/// Each case is a settings file, a place, a key, and what that key does there.
+#[test]
+fn the_inner_places_follow_the_settings_of_the_outer_ones() {
+    use {Action::*, KeyPlace::*};
+    let cases = [
+        ("", Link, "left", Some(PreviousLink)),
+        ("", Link, "h", Some(PreviousEncoding)),
+        ("[keys.page]\nback = ['left']", Link, "left", Some(Back)),
+        ("[keys.page]\nnext_encoding = ['right', 'x']", Link, "right", Some(NextLink)),
+        ("", Overlay, "q", Some(Cancel)),
+        ("", Overlay, "ctrl-c", Some(Quit)),
+        ("[keys.page]\nquit = ['Q']", Overlay, "Q", Some(Cancel)),
+        ("[keys.page]\nquit = ['Q']", Overlay, "q", None),
+        ("", EmptyQuery, "?", Some(Help)),
+        ("", List, "?", None),
+        ("[keys.list]\nrecall = ['?']", EmptyQuery, "?", Some(Recall)),
+        ("[keys.empty_query]\nhelp = []", EmptyQuery, "?", None),
+        ("", List, "ctrl-d", Some(Diff)),
+        ("[keys.list]\ndiff = ['f3']", List, "ctrl-d", Some(DeleteNext)),
+        ("[keys.everywhere]\npage_up = ['ctrl-u']", List, "ctrl-u", Some(PageUp)),
+        ("[keys.everywhere]\nconfirm = ['f4']", Prompt, "enter", None),
+        ("[keys.prompt]\ndelete_word = ['ctrl-b']", List, "ctrl-b", Some(DeleteWord)),
+        ("", List, "shift-home", Some(LineStart)),
+    ];
+    for (text, place, key, action) in cases {
+        assert_eq!(Settings::parse(text).unwrap().keymap.action(place, key.parse().unwrap()), action, "{text}: {key}");
+    }
+}
+
+#[test]
+fn a_change_that_meets_the_lock_is_stored_later() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("memory.json");
+    let (mut first, mut second) = (Memory::at(Some(path.clone())), Memory::at(Some(path.clone())));
+    let lock = fs::File::create(path.with_extension("lock")).unwrap();
+    lock.lock().unwrap();
+    assert_eq!(first.set_bookmark(&bookmark("s_nop"), true).unwrap_err().kind(), std::io::ErrorKind::WouldBlock);
+    drop(lock);
+    second.set_bookmark(&bookmark("s_endpgm"), true).unwrap();
+    first.flush().unwrap();
+    assert!(Memory::at(Some(path)).bookmarks() == [bookmark("s_endpgm"), bookmark("s_nop")]);
 }

@@ -182,8 +182,12 @@ impl App {
         self.screen.watch()
     }
 
-    /// Stores the query and the tab for the next run.
-    pub fn remember(&mut self) {
-        self.screen.remember(&mut self.environment.memory);
+    /// Stores the query and the tab for the next run. Gives a warning if a bookmark that was waiting is lost.
+    pub fn remember(&mut self) -> Option<String> {
+        let memory = &mut self.environment.memory;
+        self.screen.remember(memory);
+        let error = memory.flush().err()?;
+        let is_news = error.kind() == io::ErrorKind::WouldBlock && memory.has_unstored_bookmarks();
+        is_news.then(|| format!("the changes to the bookmarks were not stored: {error}"))
     }
 }

@@ -1,5 +1,6 @@
 //! Sends text to the clipboard by every route that may reach it. None of them reports whether it did.
 
+use super::terminal;
 use base64::Engine;
 use std::env;
 use std::io::{self, Write};
@@ -12,12 +13,67 @@ const SCREEN_PIECE_BYTES: usize = 76;
 /// Long enough that quitting straight after a copy loses nothing, and short enough to outlast a helper that hangs.
 const HELPER_PATIENCE: Duration = Duration::from_millis(300);
 
-pub fn send(text: String) -> io::Result<()> {
-    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
-    let mut stdout = io::stdout().lock();
-    stdout.write_all(&osc52(&text, is_set("STY") && !is_set("TMUX")))?;
-    stdout.flush()?;
+/// What stands between the program and the terminal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Multiplexer {
+    /// There is none, or it is a tmux whose own program can be asked.
+    Transparent,
+    Screen,
+    /// Only `TERM` tells of it, as after ssh or sudo.
+    DistantTmux,
+    /// Both call themselves `screen` in `TERM`.
+    ScreenOrTmux,
+}
 
+impl Multiplexer {
+    fn detect() -> Self {
+        let term = env::var("TERM").unwrap_or_default();
+        match (is_set("STY"), is_set("TMUX")) {
+            (true, false) => Self::Screen,
+            (false, true) => Self::Transparent,
+            // Only GNU screen puts the outer terminal's name after a dot.
+            _ if term.starts_with("screen.") => Self::Screen,
+            _ if term.starts_with("screen") => Self::ScreenOrTmux,
+            (false, false) if term.starts_with("tmux") => Self::DistantTmux,
+            _ => Self::Transparent,
+        }
+    }
+
+    fn wrap(self, sequence: &[u8]) -> Vec<u8> {
+        let passed = |piece: &[u8]| [b"\x1bP", piece, b"\x1b\\"].concat();
+        let pieces = || sequence.chunks(SCREEN_PIECE_BYTES).flat_map(passed).collect::<Vec<_>>();
+        match self {
+            Self::Transparent => sequence.into(),
+            Self::Screen => pieces(),
+            // The first works with `set-clipboard on`, and the second with `allow-passthrough on`.
+            Self::DistantTmux => [sequence, &passed(&[b"tmux;\x1b", sequence].concat())].concat(),
+            // tmux may take the first piece for the whole, so the whole comes last.
+            Self::ScreenOrTmux => [&pieces(), sequence].concat(),
+        }
+    }
+}
+
+/// What sending has done to the frame.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Aftermath {
+    Intact,
+    /// GNU screen prints the end of a long sequence that is not in pieces.
+    MaySpill,
+}
+
+fn is_set(name: &str) -> bool {
+    env::var_os(name).is_some_and(|value| !value.is_empty())
+}
+
+pub fn send(text: String) -> io::Result<Aftermath> {
+    let multiplexer = Multiplexer::detect();
+    let osc52 = format!("\x1b]52;c;{}\x07", base64::engine::general_purpose::STANDARD.encode(&text));
+    terminal::send(&multiplexer.wrap(osc52.as_bytes()))?;
+    run_helpers(text);
+    Ok(if multiplexer == Multiplexer::ScreenOrTmux { Aftermath::MaySpill } else { Aftermath::Intact })
+}
+
+fn run_helpers(text: String) {
     let is_local = !is_set("SSH_CONNECTION") && !is_set("SSH_TTY");
     // In each route, the first program that succeeds is enough. By default tmux keeps OSC 52 to itself.
     let routes: [(bool, &[&str]); 5] = [
@@ -35,16 +91,6 @@ pub fn send(text: String) -> io::Result<()> {
         done.send(())
     });
     let _ = finished.recv_timeout(HELPER_PATIENCE);
-    Ok(())
-}
-
-fn osc52(text: &str, through_screen: bool) -> Vec<u8> {
-    let sequence = format!("\x1b]52;c;{}\x07", base64::engine::general_purpose::STANDARD.encode(text)).into_bytes();
-    if through_screen {
-        sequence.chunks(SCREEN_PIECE_BYTES).flat_map(|piece| [b"\x1bP", piece, b"\x1b\\"].concat()).collect()
-    } else {
-        sequence
-    }
 }
 
 fn pipe_to(command: &str, text: &str) -> io::Result<bool> {

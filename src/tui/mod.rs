@@ -22,48 +22,77 @@ mod view;
 mod viewer;
 
 pub use app::App;
+pub use painter::Painter;
 pub use terminal::is_available;
 pub use view::Effect;
 
-use painter::Painter;
+use crossterm::terminal::size;
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
-use terminal::Terminal;
 
 /// How often an open file is looked at. Asking for its times works on network file systems, where no event comes.
 const WATCH_INTERVAL: Duration = Duration::from_millis(500);
 
 pub fn run(mut app: App) -> io::Result<()> {
-    let terminal = Terminal::enter(app.wants_mouse())?;
+    let outcome = enter(app.wants_mouse()).and_then(|()| interact(&mut app));
+    terminal::finish();
+    let printed = outcome?.map_or(Ok(()), |text| writeln!(io::stdout(), "{}", text.trim_end()));
+    if let Some(warning) = app.remember() {
+        let _ = writeln!(io::stderr(), "isa-tui: {warning}");
+    }
+    printed
+}
+
+/// Takes the terminal, and sees to it that a panic or a signal gives it back.
+fn enter(mouse: bool) -> io::Result<()> {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        terminal::finish();
+        report(panic);
+    }));
+    #[cfg(unix)]
+    let signals = unix::catch_signals()?;
+    terminal::take(mouse)?;
+    // crossterm hears of resizes only from its first poll on, and a resumed job repaints by way of one.
+    events::is_waiting()?;
+    #[cfg(unix)]
+    unix::watch(signals, mouse);
+    Ok(())
+}
+
+/// Gives the text that is to be printed on the way out.
+fn interact(app: &mut App) -> io::Result<Option<String>> {
     let mut painter = Painter::new(crate::settings::locale_is_utf8());
+    painter.reset(size()?);
     // Compiling the grammars takes longer than the first frame, so that frame goes without them.
-    painter.paint(|buffer| app.draw(buffer))?;
+    terminal::send(painter.paint(|buffer| app.draw(buffer)).as_bytes())?;
     crate::page::warm_up();
     app.highlights = true;
 
     let mut next_look = Instant::now() + WATCH_INTERVAL;
-    let farewell = 'browse: loop {
-        painter.paint(|buffer| app.draw(buffer))?;
+    loop {
+        terminal::send(painter.paint(|buffer| app.draw(buffer)).as_bytes())?;
         while !events::is_waiting()? && app.work() {}
-        if app.is_stale() || watch_until_input(&mut app, &mut next_look)? {
+        if app.is_stale() || watch_until_input(app, &mut next_look)? {
             continue;
         }
         for event in events::next_batch()? {
             match app.handle(event) {
                 Effect::None => {}
-                Effect::Copy(text) => clipboard::send(text)?,
-                Effect::Repaint => painter.forget(),
-                Effect::Suspend => {
-                    terminal.suspend()?;
-                    painter.forget();
+                Effect::Copy(text) => {
+                    if clipboard::send(text)? == clipboard::Aftermath::MaySpill {
+                        painter.reset(size()?);
+                    }
                 }
-                Effect::Quit { printing } => break 'browse printing,
+                Effect::Repaint => painter.reset(size()?),
+                Effect::Suspend => {
+                    #[cfg(unix)]
+                    unix::suspend()?;
+                }
+                Effect::Quit { printing } => return Ok(printing),
             }
         }
-    };
-    drop(terminal);
-    app.remember();
-    farewell.map_or(Ok(()), |text| writeln!(io::stdout(), "{}", text.trim_end()))
+    }
 }
 
 /// Returns early, with `true`, if a watched file changes the frame. With none to watch, it returns at once.

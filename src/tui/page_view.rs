@@ -354,6 +354,9 @@ impl PageView {
         let change = format!("{} {}", if wanted { "Bookmarked" } else { "Dropped the bookmark of" }, entry.get().name);
         match environment.memory.set_bookmark(&bookmark, wanted) {
             Ok(()) => environment.say(change),
+            Err(error) if error.kind() == std::io::ErrorKind::WouldBlock => {
+                environment.say(format!("{change}, but not stored yet: {error}"))
+            }
             Err(error) => environment.say(format!("{change}, for this run only: {error}")),
         }
     }

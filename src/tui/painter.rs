@@ -1,4 +1,4 @@
-//! Sends a frame as the difference from the last one.
+//! Writes a frame as the difference from the last one.
 //!
 //! ratatui's own backend asks the terminal questions and spells every move and style in full. A slow link feels
 //! each byte, so this sends short styles, relative moves and erased runs.
@@ -8,9 +8,12 @@ use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::{Position, Rect};
 use ratatui::style::{Color, Modifier};
 use std::fmt::Write as _;
-use std::io::{self, Write};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use unicode_width::UnicodeWidthStr;
 
+/// Blanks the screen and puts the cursor home. It takes two steps, because GNU screen keeps a screen that is erased in
+/// one in its scrollback.
+pub const ERASE: &str = "\x1b[m\x1b[2H\x1b[J\x1b[H\x1b[K";
 /// Beyond this, erasing is shorter than writing spaces.
 const SHORT_RUN: usize = 8;
 const SHOWN_ON_SPACE: Modifier = Modifier::UNDERLINED.union(Modifier::REVERSED);
@@ -20,7 +23,7 @@ const MODIFIERS: [(Modifier, &str); 3] =
 /// What a cell looks like, in a form that is quick to compare.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Glyph {
-    /// Its bytes, or a hash of more than four.
+    /// Its bytes, or a hash of more than four that starts as no UTF-8 does.
     symbol: u32,
     colour: Color,
     modifiers: Modifier,
@@ -28,14 +31,38 @@ struct Glyph {
 
 impl Glyph {
     const BLANK: Self = Self { symbol: b' ' as u32, colour: Color::Reset, modifiers: Modifier::empty() };
+    /// A column that the wide character to its left covers.
+    const TAIL: Self = Self { symbol: u32::MAX, ..Self::BLANK };
 
     fn of(cell: &Cell) -> Self {
-        let symbol = cell.symbol().bytes().fold(0, |symbol: u32, byte| symbol.rotate_left(8) ^ u32::from(byte));
+        let symbol = match cell.symbol() {
+            short if short.len() <= 4 => short.bytes().fold(0, |symbol: u32, byte| symbol << 8 | u32::from(byte)),
+            long => 0xf800_0000 | BuildHasherDefault::<DefaultHasher>::default().hash_one(long) as u32 >> 6,
+        };
         match symbol == Self::BLANK.symbol && !cell.modifier.intersects(SHOWN_ON_SPACE) {
             true => Self::BLANK,
             false => Self { symbol, colour: cell.fg, modifiers: cell.modifier },
         }
     }
+
+    /// What a terminal can show of a row. A wide character that is partly covered or cut off becomes a blank.
+    fn of_row(cells: &[Cell], glyphs: &mut Vec<Self>) {
+        glyphs.clear();
+        while let Some(cell) = cells.get(glyphs.len()) {
+            let (x, columns) = (glyphs.len(), columns(cell));
+            match cells.get(x + 1..x + columns) {
+                Some(tail) if tail.iter().all(|cell| cell.symbol() == " ") => {
+                    glyphs.push(Self::of(cell));
+                    glyphs.resize(x + columns, Self::TAIL);
+                }
+                _ => glyphs.push(Self::BLANK),
+            }
+        }
+    }
+}
+
+fn columns(cell: &Cell) -> usize {
+    if cell.symbol().len() == 1 { 1 } else { cell.symbol().width().max(1) }
 }
 
 pub struct Painter {
@@ -63,26 +90,21 @@ impl Painter {
         }
     }
 
-    /// Makes the next frame a whole one, at the terminal's present size.
-    pub fn forget(&mut self) {
-        self.shown.clear();
+    /// Makes the next frame a whole one, of so many columns and rows.
+    pub fn reset(&mut self, (columns, rows): (u16, u16)) {
+        self.frame.resize(Rect::new(0, 0, columns, rows));
+        self.shown = vec![Glyph::BLANK; self.frame.content.len()];
+        self.out = format!("{ERASE}\x1b[?25h");
+        (self.cursor, self.cursor_is_shown, self.style) = (None, true, Default::default());
     }
 
-    /// `draw` gives the place of the text cursor, if there is one.
-    pub fn paint(&mut self, draw: impl FnOnce(&mut Buffer) -> Option<Position>) -> io::Result<()> {
-        if self.shown.is_empty() {
-            let (columns, rows) = crossterm::terminal::size()?;
-            self.frame.resize(Rect::new(0, 0, columns, rows));
-            self.shown = vec![Glyph::BLANK; self.frame.content.len()];
-            self.out.push_str("\x1b[m\x1b[2J\x1b[?25h");
-            (self.cursor, self.cursor_is_shown, self.style) = (None, true, Default::default());
-        }
+    /// Gives what has to be sent to the terminal. `draw` gives the place of the text cursor, if there is one.
+    pub fn paint(&mut self, draw: impl FnOnce(&mut Buffer) -> Option<Position>) -> String {
         let (mut frame, mut shown) = (std::mem::take(&mut self.frame), std::mem::take(&mut self.shown));
         let caret = draw(&mut frame);
         let (width, mut new) = (usize::from(frame.area.width).max(1), Vec::new());
         for (y, (old, cells)) in (0..).zip(shown.chunks_mut(width).zip(frame.content.chunks(width))) {
-            new.clear();
-            new.extend(cells.iter().map(Glyph::of));
+            Glyph::of_row(cells, &mut new);
             self.row(y, old, &new, cells);
             old.copy_from_slice(&new);
         }
@@ -92,13 +114,9 @@ impl Painter {
         if std::mem::replace(&mut self.cursor_is_shown, caret.is_some()) != caret.is_some() {
             self.out.push_str(if caret.is_some() { "\x1b[?25h" } else { "\x1b[?25l" });
         }
-        let mut stdout = io::stdout().lock();
-        stdout.write_all(self.out.as_bytes())?;
-        stdout.flush()?;
-        self.out.clear();
         frame.reset();
         (self.frame, self.shown) = (frame, shown);
-        Ok(())
+        std::mem::take(&mut self.out)
     }
 
     fn row(&mut self, y: u16, old: &[Glyph], new: &[Glyph], cells: &[Cell]) {
@@ -118,15 +136,18 @@ impl Painter {
                 let _ = write!(self.out, "\x1b[{stale}X");
                 x += blanks;
             } else {
-                x += self.cell(&cells[x]);
-                self.cursor = (x < new.len()).then(|| Position::new(x as u16, y));
+                let cell = if new[x] == Glyph::BLANK { &Cell::EMPTY } else { &cells[x] };
+                x += self.cell(cell);
+                // Terminals disagree on the width of a symbol that has several characters.
+                let is_certain = x < new.len() && cell.symbol().chars().nth(1).is_none();
+                self.cursor = is_certain.then(|| Position::new(x as u16, y));
             }
         }
     }
 
     /// Writes a cell, and gives the number of columns that it takes.
     fn cell(&mut self, cell: &Cell) -> usize {
-        let columns = if cell.symbol().len() == 1 { 1 } else { cell.symbol().width().max(1) };
+        let columns = columns(cell);
         match cell.symbol().chars().next() {
             Some(first) if !self.unicode || first == '\u{a0}' => {
                 self.out.extend(std::iter::repeat_n(ascii(first), columns))

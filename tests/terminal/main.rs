@@ -1,15 +1,17 @@
 //! The real binary in a pseudo-terminal.
 #![cfg(unix)]
 
+mod painter;
 #[allow(dead_code, reason = "`cargo xtask bench` uses the rest")]
 mod pty;
 
 use base64::Engine;
 use pty::Session;
 use rustix::process::{Pid, Signal, kill_process};
+use std::fs;
 use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_isa-tui");
@@ -69,12 +71,27 @@ fn a_key_quits_and_prints_the_copy() {
 
 #[test]
 fn gnu_screen_gets_the_copy_in_short_pieces() {
-    let mut session = start(&["v_add_f32"], &[("STY", "1.pts-0.host")]);
-    session.send("\x0fmarkdown\r");
-    session.wait_until("the last piece", |session| has_written(session, "\x07\x1b\\"));
-    let output = String::from_utf8_lossy(&session.output);
-    let pieces: Vec<_> = output.split("\x1bP").skip(1).map(|piece| piece.split("\x1b\\").next().unwrap()).collect();
-    assert!(pieces.len() > 10 && pieces.iter().all(|piece| piece.len() <= 76) && pieces[0].starts_with("\x1b]52;c;"));
+    for hint in [("STY", "1.pts-0.host"), ("TERM", "screen.xterm-256color"), ("TERM", "screen")] {
+        let mut session = start(&["v_add_f32"], &[hint]);
+        session.send("\x0fmarkdown\r");
+        session.wait_until("the last piece", |session| has_written(session, "\x07\x1b\\"));
+        let output = String::from_utf8_lossy(&session.output);
+        let pieces: Vec<_> = output.split("\x1bP").skip(1).map(|piece| piece.split("\x1b\\").next().unwrap()).collect();
+        assert!(
+            pieces.len() > 10 && pieces.iter().all(|piece| piece.len() <= 76) && pieces[0].starts_with("\x1b]52;c;")
+        );
+    }
+}
+
+#[test]
+fn a_tmux_that_only_term_tells_of_gets_the_copy() {
+    let plain = "\x1b]52;c;MDYwMDA1MDE=\x07";
+    let wrapped = format!("\x1bPtmux;\x1b{plain}\x1b\\");
+    for (term, expected) in [("tmux-256color", format!("{plain}{wrapped}")), ("screen", format!("\x1b\\{plain}"))] {
+        let mut session = start(&["-a", "gfx1100", "v_add_f32"], &[("TERM", term)]);
+        session.send("\x19");
+        session.wait_until(term, |session| has_written(session, &expected));
+    }
 }
 
 #[test]
@@ -86,8 +103,8 @@ fn tmux_and_the_desktop_get_the_copy_through_their_programs() {
     ] {
         let folder = tempfile::TempDir::new().unwrap();
         let mock = folder.path().join(program);
-        std::fs::write(&mock, "#!/bin/sh\nread -r text\necho \"got [$*] $text.\" > /dev/tty\n").unwrap();
-        std::fs::set_permissions(&mock, std::fs::Permissions::from_mode(0o755)).unwrap();
+        fs::write(&mock, "#!/bin/sh\nread -r text\necho \"got [$*] $text.\" > /dev/tty\n").unwrap();
+        fs::set_permissions(&mock, fs::Permissions::from_mode(0o755)).unwrap();
         let mut session =
             start(&["-a", "gfx1100", "v_add_f32"], &[(variable, "set"), ("PATH", folder.path().to_str().unwrap())]);
         session.send("\x19");
@@ -100,12 +117,12 @@ fn the_clipboards_owner_outlives_the_browser() {
     let folder = tempfile::TempDir::new().unwrap();
     let (mock, kept) = (folder.path().join("xclip"), folder.path().join("xclip.kept"));
     let script = "#!/bin/sh\nread -r text\n(while [ ! -e $0.go ]; do /bin/sleep 0.05; done; echo $text > $0.kept) &\n";
-    std::fs::write(&mock, script).unwrap();
-    std::fs::set_permissions(&mock, std::fs::Permissions::from_mode(0o755)).unwrap();
+    fs::write(&mock, script).unwrap();
+    fs::set_permissions(&mock, fs::Permissions::from_mode(0o755)).unwrap();
     let mut session = start(&["s_nop"], &[("DISPLAY", "set"), ("PATH", folder.path().to_str().unwrap())]);
     session.send("\x19\x03");
     session.wait_for_exit();
-    std::fs::write(mock.with_extension("go"), "").unwrap();
+    fs::write(mock.with_extension("go"), "").unwrap();
     assert!((0..400).any(|_| {
         std::thread::sleep(Duration::from_millis(50));
         kept.exists()
@@ -114,8 +131,9 @@ fn the_clipboards_owner_outlives_the_browser() {
 
 #[test]
 fn a_signal_restores_the_terminal() {
-    for signal in [Signal::TERM, Signal::INT, Signal::HUP] {
-        let mut session = start(&[], &[]);
+    for signal in [Signal::TERM, Signal::INT, Signal::HUP, Signal::XFSZ, Signal::USR1] {
+        let mut session = shell("ulimit -c 0; exec \"$0\"");
+        session.wait_for("quit");
         kill_process(Pid::from_raw(session.child.process_id().unwrap() as i32).unwrap(), signal).unwrap();
         assert!(!session.wait_for_exit().success());
         assert_restored(&session);
@@ -148,6 +166,163 @@ fn ctrl_z_restores_and_resuming_repaints() {
     session.wait_for("▶ s_endpgm");
     session.send("\x1b[B");
     session.wait_for("2/");
+}
+
+/// Starts the program as a job of a shell, which goes on with `rest` when it stops. Gives the program's process.
+fn job(rest: &str) -> (Session, Pid) {
+    let mut session = shell(&format!("set -m; \"$0\" s_endpgm; {rest}"));
+    session.wait_for("quit");
+    let leader = session.master.process_group_leader().unwrap();
+    (session, Pid::from_raw(leader).unwrap())
+}
+
+/// An arrow reaches the program without a newline only in raw mode.
+#[track_caller]
+fn assert_taken(session: &mut Session) {
+    session.wait_until("a frame", |session| {
+        session.emulator.screen().alternate_screen() && session.text().contains("▶ s_endpgm")
+    });
+    session.send("\x1b[B");
+    session.wait_for("2/");
+}
+
+#[test]
+fn a_stop_from_outside_restores_and_resuming_repaints() {
+    let (mut session, program) = job("echo stopped; read line; fg");
+    kill_process(program, Signal::TSTP).unwrap();
+    session.wait_for("stopped");
+    assert_restored(&session);
+    session.send("\r");
+    assert_taken(&mut session);
+}
+
+#[test]
+fn after_sigstop_the_terminal_is_taken_again() {
+    // The shell resets the terminal, as an interactive one does.
+    let (mut session, program) = job("stty sane; printf '\\033[?1049lstopped'; read line; fg");
+    kill_process(program, Signal::STOP).unwrap();
+    session.wait_for("stopped");
+    session.send("\r");
+    assert_taken(&mut session);
+}
+
+#[test]
+fn in_the_background_it_leaves_the_terminal_alone() {
+    for signal in [Signal::TSTP, Signal::STOP] {
+        let (mut session, program) = job("stty sane; bg; sleep 0.5; echo behind; read line; fg");
+        kill_process(program, signal).unwrap();
+        session.wait_for("behind");
+        session.settle(QUIET);
+        assert_restored(&session);
+        session.send("\r");
+        assert_taken(&mut session);
+    }
+}
+
+#[test]
+fn a_stopped_job_can_be_killed() {
+    let (mut session, program) = job("bg; sleep 0.3; echo behind; read line; fg; echo status $?");
+    session.send("\x1a");
+    session.wait_for("behind");
+    kill_process(program, Signal::TERM).unwrap();
+    session.send("\r");
+    session.wait_for("status 143");
+    assert_restored(&session);
+}
+
+#[test]
+fn ctrl_z_without_a_shell_does_not_stop_it() {
+    let mut session = start(&["s_endpgm"], &[]);
+    session.send("\x1a");
+    session.settle(QUIET);
+    assert_taken(&mut session);
+}
+
+#[test]
+fn a_limit_on_file_size_does_not_leave_the_terminal_raw() {
+    let mut session = shell("ulimit -c 0; ulimit -f 0; exec \"$0\" s_nop");
+    session.wait_for("quit");
+    session.send("\x13");
+    assert!(!session.wait_for_exit().success());
+    assert_restored(&session);
+}
+
+#[test]
+fn without_an_alternate_screen_no_frame_stays_behind() {
+    let mut session = start(&["-a", "gfx1100", "v_add_f32"], &[]);
+    session.send("\x18");
+    session.wait_for_exit();
+    let output = String::from_utf8_lossy(&session.output).replace("\x1b[?1049h", "").replace("\x1b[?1049l", "");
+    let (rows, columns) = session.emulator.screen().size();
+    let mut emulator = vt100::Parser::new(rows, columns, 0);
+    emulator.process(output.as_bytes());
+    assert_eq!(emulator.screen().contents().trim_end(), "06000501");
+}
+
+/// A home with an empty state folder, and the path that the memory has in it.
+fn home() -> (tempfile::TempDir, PathBuf) {
+    let home = tempfile::TempDir::new().unwrap();
+    let state = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".local/state" };
+    let folder = home.path().join(state).join("isa-tui");
+    fs::create_dir_all(&folder).unwrap();
+    (home, folder.join("memory.json"))
+}
+
+fn bookmark(name: &str, home: &Path, answer: &str) -> Session {
+    let mut session = start(&[name], &[("HOME", home.to_str().unwrap())]);
+    session.send("\x13");
+    session.wait_for(answer);
+    session
+}
+
+fn quit(session: &mut Session) {
+    session.send("\x03");
+    assert!(session.wait_for_exit().success());
+}
+
+#[test]
+fn ctrl_c_works_while_another_copy_holds_the_lock() {
+    let (home, memory) = home();
+    quit(&mut bookmark("s_nop", home.path(), "Bookmarked"));
+    let before = fs::read(&memory).unwrap();
+    let lock = fs::File::create(memory.with_extension("lock")).unwrap();
+    lock.lock().unwrap();
+    let mut hasty = bookmark("s_sleep", home.path(), "not stored yet");
+    quit(&mut hasty);
+    assert_restored(&hasty);
+    assert!(hasty.text().contains("were not stored") && fs::read(&memory).unwrap() == before);
+
+    let mut patient = bookmark("s_endpgm", home.path(), "not stored yet");
+    lock.unlock().unwrap();
+    quit(&mut patient);
+    let stored = fs::read_to_string(memory).unwrap();
+    assert!(["s_nop", "s_endpgm"].iter().all(|name| stored.contains(&format!("\"name\": \"{name}\""))), "{stored}");
+}
+
+#[test]
+fn a_linked_state_file_stays_a_link() {
+    let (home, memory) = home();
+    let kept = memory.with_file_name("../kept.json");
+    std::os::unix::fs::symlink("../kept.json", &memory).unwrap();
+    // The link leads to no file at first, and to one the second time.
+    for name in ["s_nop", "s_endpgm"] {
+        quit(&mut bookmark(name, home.path(), "Bookmarked"));
+        assert!(memory.is_symlink() && fs::read_to_string(&kept).unwrap().contains(name));
+    }
+}
+
+#[test]
+fn an_idle_viewer_notices_a_rewritten_file_and_draws_nothing_until_then() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let path = folder.path().join("kernel.s");
+    fs::write(&path, "s_nop 0\ns_endpgm\n").unwrap();
+    let mut session = start(&["view", path.to_str().unwrap()], &[]);
+    session.settle(Duration::from_secs(1));
+    assert_eq!(session.receive(Duration::from_millis(1200)), None);
+    fs::write(&path, "s_sleep 1\ns_nop 0\ns_endpgm\n").unwrap();
+    session.wait_for("The file has changed; r reloads it");
+    session.send("r");
+    session.wait_for("2/3");
 }
 
 #[test]
@@ -222,10 +397,9 @@ fn it_asks_nothing_and_does_nothing_while_idle() {
     session.settle(Duration::from_secs(1));
     assert!(["\x1b[6n", "\x1b[c", "\x1b[>", "\x1b[?u", "\x1b]1"].iter().all(|query| !has_written(&session, query)));
     let wakings = || {
-        let threads =
-            std::fs::read_dir(format!("/proc/{}/task", session.child.process_id().unwrap())).into_iter().flatten();
+        let threads = fs::read_dir(format!("/proc/{}/task", session.child.process_id().unwrap())).into_iter().flatten();
         let statuses: String =
-            threads.map(|thread| std::fs::read_to_string(thread.unwrap().path().join("status")).unwrap()).collect();
+            threads.map(|thread| fs::read_to_string(thread.unwrap().path().join("status")).unwrap()).collect();
         statuses.lines().filter(|line| line.contains("ctxt_switches")).collect::<String>()
     };
     let before = wakings();
