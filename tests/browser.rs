@@ -12,12 +12,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
-struct Browser {
+struct Driver {
     app: App,
     size: (u16, u16),
 }
 
-impl Browser {
+impl Driver {
     fn new(architecture: &str, size: (u16, u16)) -> Self {
         let context = Context { scope: architecture.parse().unwrap(), ..Context::default() };
         let mut browser = Self { app: App::new("", context, Settings::default(), Memory::default()), size };
@@ -93,7 +93,7 @@ impl Browser {
 #[test]
 fn screens_at_both_sizes() {
     for size in [(80, 24), (160, 50)] {
-        let mut browser = Browser::new("gfx1100", size);
+        let mut browser = Driver::new("gfx1100", size);
         let mut snapshot = |name: &str, text: &str, keys: &str| {
             browser.type_text(text).press(keys);
             insta::assert_snapshot!(format!("{name}_{}x{}", size.0, size.1), browser.screen());
@@ -107,7 +107,7 @@ fn screens_at_both_sizes() {
 
 #[test]
 fn the_selection_follows_a_rename_across_tabs() {
-    let mut browser = Browser::wide("gfx900");
+    let mut browser = Driver::wide("gfx900");
     browser.type_text("ds b128").press("down");
     browser.shows("▶ ds_write_b128");
     browser.press("tab tab ctrl-g ctrl-g ctrl-g");
@@ -120,7 +120,7 @@ fn the_selection_follows_a_rename_across_tabs() {
 
 #[test]
 fn a_generation_marks_what_only_some_chips_have() {
-    let mut browser = Browser::wide("gcn5");
+    let mut browser = Driver::wide("gcn5");
     browser.type_text("v_dot4_i32_i8");
     browser.shows("v_dot4_i32_i8*");
     browser.shows("Here, only on gfx906.");
@@ -128,12 +128,12 @@ fn a_generation_marks_what_only_some_chips_have() {
 
 #[test]
 fn a_match_on_other_targets_says_where() {
-    Browser::wide("gfx1030").type_text("v_mac_f32").shows("v_mac_f32 is not here");
+    Driver::wide("gfx1030").type_text("v_mac_f32").shows("v_mac_f32 is not here");
 }
 
 #[test]
 fn the_picker_takes_a_product() {
-    let mut browser = Browser::wide("all");
+    let mut browser = Driver::wide("all");
     browser.press("ctrl-t");
     browser.type_text("steam d").press("enter");
     browser.shows("gfx1033 · Steam Deck");
@@ -141,7 +141,7 @@ fn the_picker_takes_a_product() {
 
 #[test]
 fn copying_follows_the_encoding_and_the_menu() {
-    let mut browser = Browser::wide("gfx1100");
+    let mut browser = Driver::wide("gfx1100");
     browser.type_text("v_add_f32").copies("ctrl-y", "06000501");
     browser.copies("ctrl-e ctrl-y", "d5030000 02020501");
     browser.copies("ctrl-o a s s e m enter", "v_add_f32_e64 v0, v1, v2");
@@ -149,13 +149,13 @@ fn copying_follows_the_encoding_and_the_menu() {
     assert!(
         matches!(browser.press("ctrl-x"), Effect::Quit { printing: Some(text) } if text.starts_with("v_add_f32_dpp"))
     );
-    let mut ptx = Browser::wide("ptx");
+    let mut ptx = Driver::wide("ptx");
     assert!(matches!(ptx.type_text("popc").press("ctrl-y"), Effect::Copy(text) if text.starts_with("popc.")));
 }
 
 #[test]
 fn links_lead_on_and_back() {
-    let mut browser = Browser::wide("gfx1100");
+    let mut browser = Driver::wide("gfx1100");
     browser.type_text("v_add_f32").press("enter n enter");
     browser.shows("┌ exec ");
     browser.press("[");
@@ -166,14 +166,14 @@ fn links_lead_on_and_back() {
 
 #[test]
 fn an_opcode_map_can_be_walked() {
-    let mut browser = Browser::wide("gfx900");
+    let mut browser = Driver::wide("gfx900");
     browser.type_text("sopk").press("enter n right enter");
     browser.shows("┌ s_cmovk_i32 ");
 }
 
 #[test]
 fn a_paste_fills_the_list_with_its_own_bits() {
-    let mut browser = Browser::wide("gfx900");
+    let mut browser = Driver::wide("gfx900");
     browser.event(Event::Paste("\ts_nop 3 ; bf800003\r\tv_add_f32_e32 v9, s8, v7 ; 02120e08\r".into()));
     browser.shows("[2 pasted lines]");
     browser.copies("down ctrl-y", "02120e08");
@@ -184,13 +184,13 @@ fn a_paste_fills_the_list_with_its_own_bits() {
 
 #[test]
 fn a_name_wins_over_hex_and_a_refused_line_is_marked() {
-    Browser::wide("all").type_text("dadd").shows("┌ DADD ");
-    Browser::wide("gfx900").type_text("s_mov_b64 s[1:2], 0").shows("          ^^^^^^");
+    Driver::wide("all").type_text("dadd").shows("┌ DADD ");
+    Driver::wide("gfx900").type_text("s_mov_b64 s[1:2], 0").shows("          ^^^^^^");
 }
 
 #[test]
 fn the_editor_keeps_text_bits_and_hex_together() {
-    let mut browser = Browser::wide("gfx1100");
+    let mut browser = Driver::wide("gfx1100");
     browser.type_text("v_add_f32").copies("enter e up up y", "06040501");
     browser.shows("v_add_f32_e32 v2, v1, v2");
     browser.copies("right right = s 7 enter y", "06040407");
@@ -208,7 +208,7 @@ fn the_editor_keeps_text_bits_and_hex_together() {
 
 #[test]
 fn a_diff_is_filtered_like_the_list() {
-    let mut browser = Browser::new("gfx1030", (80, 24));
+    let mut browser = Driver::new("gfx1030", (80, 24));
     browser.press("ctrl-d");
     browser.type_text("7900 xtx").press("enter");
     browser.shows("> diff:gfx1100");
@@ -220,7 +220,7 @@ fn a_diff_is_filtered_like_the_list() {
 
 #[test]
 fn stacked_diagrams_mark_the_fields_that_move() {
-    let mut browser = Browser::wide("gfx700");
+    let mut browser = Driver::wide("gfx700");
     browser.type_text("v_fma_f32").press("enter s");
     browser.type_text("gfx900").press("enter");
     browser.shows("On gfx900, wave64");
@@ -231,7 +231,7 @@ fn stacked_diagrams_mark_the_fields_that_move() {
 
 #[test]
 fn a_cursor_reads_off_a_matrix_element() {
-    let mut browser = Browser::new("gfx942", (80, 24));
+    let mut browser = Driver::new("gfx942", (80, 24));
     browser.type_text("v_mfma_f32_16x16x16_f16").press("enter L j j j l l l l l l");
     browser.shows("A[3][6]  lane 19, register 1, bits 15:0");
     browser.press("tab tab tab");
@@ -313,18 +313,18 @@ fn listing_for(target: &str, code: &str) -> String {
 }
 
 /// The folder lasts as long as the viewer needs it.
-fn viewing_text(text: &str) -> (Browser, PathBuf, TempDir) {
+fn viewing_text(text: &str) -> (Driver, PathBuf, TempDir) {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join("kernel.s");
     fs::write(&path, text).unwrap();
-    (Browser::viewing_file(&path, (160, 50)), path, folder)
+    (Driver::viewing_file(&path, (160, 50)), path, folder)
 }
 
 #[test]
 fn the_layout_is_that_of_the_line_in_a_file_or_a_paste() {
     for (target, line, keys, expected) in LAYOUTS {
         let (viewer, _, _folder) = viewing_text(&listing_for(target, line));
-        let mut pasted = Browser::wide(target);
+        let mut pasted = Driver::wide(target);
         pasted.event(Event::Paste(line.into()));
         for mut browser in [viewer, pasted] {
             browser.press(format!("enter L {keys}").trim());
@@ -344,7 +344,7 @@ fn the_layout_follows_the_wave_size_of_a_line_and_the_words_of_a_query() {
         viewer.shows(expected);
     }
     for (query, expected) in [("mma.m8n8k128", "8×128 b1"), ("mma.m8n8k64", "No layout is known")] {
-        let mut browser = Browser::wide("sm_80");
+        let mut browser = Driver::wide("sm_80");
         browser.type_text(query).press("enter L");
         browser.shows(expected);
     }
@@ -391,9 +391,9 @@ fn a_reloaded_bundle_keeps_its_target_and_its_line() {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join("bundle");
     fs::copy("tests/cases/listings/bundle.hipfb", &path).unwrap();
-    let mut viewer = Browser::viewing_file(&path, (160, 50));
+    let mut viewer = Driver::viewing_file(&path, (160, 50));
     viewer.type_text("1100").press("enter } j j j");
-    let body = |viewer: &mut Browser| viewer.screen().rsplit_once('\n').unwrap().0.to_owned();
+    let body = |viewer: &mut Driver| viewer.screen().rsplit_once('\n').unwrap().0.to_owned();
     let before = body(&mut viewer);
     viewer.press("r");
     viewer.shows("Reloaded");
@@ -404,7 +404,7 @@ fn a_reloaded_bundle_keeps_its_target_and_its_line() {
 fn hints_show_the_keys_of_the_settings() {
     let keys = "[keys.everywhere]\nconfirm = ['f4']\n[keys.overlay]\ncancel = ['x']\n[keys.link]\ncancel = ['z']";
     let app = App::new("", Context::default(), Settings::parse(keys).unwrap(), Memory::default());
-    let mut browser = Browser { app, size: (160, 50) };
+    let mut browser = Driver { app, size: (160, 50) };
     browser.press("?");
     browser.shows("↑↓ scroll  x close");
     browser.press("x ctrl-t");
@@ -416,7 +416,7 @@ fn hints_show_the_keys_of_the_settings() {
 
 #[test]
 fn a_page_made_ahead_is_the_page_of_its_row() {
-    let (mut stepping, mut jumping) = (Browser::wide("gfx1100"), Browser::wide("gfx1100"));
+    let (mut stepping, mut jumping) = (Driver::wide("gfx1100"), Driver::wide("gfx1100"));
     stepping.type_text("add f32").press("down down down ctrl-e down tab down backtab up up");
     jumping.type_text("add f32").press("tab backtab");
     jumping.click(stepping.screen().split("▶ ").nth(1).unwrap().split(' ').next().unwrap());
@@ -426,7 +426,7 @@ fn a_page_made_ahead_is_the_page_of_its_row() {
 #[test]
 fn listings_at_both_sizes() {
     for (name, keys, size) in [("clang.s", "j j j", (80, 24)), ("cuobjdump.txt", "/ f f m a enter", (160, 50))] {
-        let mut viewer = Browser::viewing(name, size);
+        let mut viewer = Driver::viewing(name, size);
         viewer.press(keys);
         insta::assert_snapshot!(format!("listing_{}x{}", size.0, size.1), viewer.screen());
     }
@@ -434,7 +434,7 @@ fn listings_at_both_sizes() {
 
 #[test]
 fn a_kernel_of_a_bundle_is_found_read_and_checked() {
-    let mut viewer = Browser::viewing("bundle.hipfb", (160, 50));
+    let mut viewer = Driver::viewing("bundle.hipfb", (160, 50));
     viewer.type_text("1100").press("enter p");
     viewer.type_text("rdc64").press("enter");
     viewer.shows("demo::reduce<64>(float const*, float*, int)");
@@ -450,7 +450,7 @@ fn a_kernel_of_a_bundle_is_found_read_and_checked() {
 
 #[test]
 fn the_mouse_does_what_keys_do() {
-    let mut browser = Browser::wide("gfx1100");
+    let mut browser = Driver::wide("gfx1100");
     browser.type_text("add f32").click("ds_add_f32");
     browser.shows("┌ ds_add_f32 ");
     browser.click("CDNA");
@@ -461,7 +461,7 @@ fn the_mouse_does_what_keys_do() {
 
 #[test]
 fn bookmarks_and_recent_queries_are_recalled() {
-    let mut browser = Browser::wide("gfx1100");
+    let mut browser = Driver::wide("gfx1100");
     browser.type_text("s_sleep").press("ctrl-s enter esc esc ctrl-r");
     browser.shows("* s_sleep");
     browser.press("down enter");
@@ -470,7 +470,7 @@ fn bookmarks_and_recent_queries_are_recalled() {
 
 #[test]
 fn the_help_names_every_action() {
-    let mut browser = Browser::new("all", (100, 200));
+    let mut browser = Driver::new("all", (100, 200));
     browser.press("?");
     BINDINGS.iter().for_each(|binding| browser.shows(binding.description));
     assert_eq!(browser.press("q"), Effect::None);
@@ -487,13 +487,13 @@ fn random_keys_pastes_and_sizes_never_panic() {
         .chain(["v_add_f32 v0, é, 漢", "0xc07f", "kind:format ", "\x1b[2J\0", "HMMA.16816.F32 R8, R4"])
         .collect();
     let listings = ["clang.s", "bundle.hipfb", "cuobjdump.txt", "nvdisasm.txt", "demo.ptx", "layouts.txt"];
-    let mut browser = Browser::wide("all");
+    let mut browser = Driver::wide("all");
     let mut screens = std::collections::HashSet::new();
     for step in 0..std::env::var("MONKEY_EVENTS").map_or(10_000, |count| count.parse().unwrap()) {
         // A fifth of the run is in listings.
         match step % 2500 {
-            0 => browser = Browser::wide("all"),
-            2000 | 2250 => browser = Browser::viewing(listings[random.usize(..listings.len())], (160, 50)),
+            0 => browser = Driver::wide("all"),
+            2000 | 2250 => browser = Driver::viewing(listings[random.usize(..listings.len())], (160, 50)),
             _ => {}
         }
         match random.u8(..100) {

@@ -7,7 +7,7 @@ use crate::db::operand::Table;
 use crate::db::{Builtin, EntryId, Facts, Isa, Kind, Origin, Scope, TargetId, TargetSet, db};
 
 impl Page {
-    /// `encoding` chooses among the [`shown_encodings`](super::shown_encodings) of an AMD instruction.
+    /// `encoding` chooses among the shown encodings of an AMD instruction.
     pub fn entry(id: EntryId, context: Context, encoding: usize) -> Self {
         Self::about(id, context, |page| match &id.get().facts {
             Facts::Amd { .. } => page.add_example(id, context, encoding),

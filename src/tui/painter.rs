@@ -35,9 +35,12 @@ impl Glyph {
     const TAIL: Self = Self { symbol: u32::MAX, ..Self::BLANK };
 
     fn of(cell: &Cell) -> Self {
-        let symbol = match cell.symbol() {
-            short if short.len() <= 4 => short.bytes().fold(0, |symbol: u32, byte| symbol << 8 | u32::from(byte)),
-            long => 0xf800_0000 | BuildHasherDefault::<DefaultHasher>::default().hash_one(long) as u32 >> 6,
+        let symbol = match *cell.symbol().as_bytes() {
+            [a] => a.into(),
+            [a, b] => u32::from_be_bytes([0, 0, a, b]),
+            [a, b, c] => u32::from_be_bytes([0, a, b, c]),
+            [a, b, c, d] => u32::from_be_bytes([a, b, c, d]),
+            ref long => 0xf800_0000 | BuildHasherDefault::<DefaultHasher>::default().hash_one(long) as u32 >> 6,
         };
         match symbol == Self::BLANK.symbol && !cell.modifier.intersects(SHOWN_ON_SPACE) {
             true => Self::BLANK,
@@ -48,14 +51,16 @@ impl Glyph {
     /// What a terminal can show of a row. A wide character that is partly covered or cut off becomes a blank.
     fn of_row(cells: &[Cell], glyphs: &mut Vec<Self>) {
         glyphs.clear();
-        while let Some(cell) = cells.get(glyphs.len()) {
-            let (x, columns) = (glyphs.len(), columns(cell));
-            match cells.get(x + 1..x + columns) {
-                Some(tail) if tail.iter().all(|cell| cell.symbol() == " ") => {
-                    glyphs.push(Self::of(cell));
-                    glyphs.resize(x + columns, Self::TAIL);
-                }
-                _ => glyphs.push(Self::BLANK),
+        glyphs.extend(cells.iter().map(Self::of));
+        for x in 0..cells.len() {
+            // A symbol of one or two bytes is never wide, and that spares nearly every cell the look-up.
+            if glyphs[x].symbol <= 0xffff {
+                continue;
+            }
+            let tail = x + 1..x + columns(&cells[x]);
+            match cells.get(tail.clone()) {
+                Some(covered) if covered.iter().all(|cell| cell.symbol() == " ") => glyphs[tail].fill(Self::TAIL),
+                _ => glyphs[x] = Self::BLANK,
             }
         }
     }

@@ -222,7 +222,7 @@ impl View for Viewer {
 
     fn act(&mut self, action: Action, environment: &mut Environment) -> Reply {
         let reply = match self.typing {
-            _ if self.page.has_focus() => Reply::Ignored,
+            _ if self.page.has_focus() || action == Action::Reload => Reply::Ignored,
             Some(_) => return self.act_in_prompt(action, environment),
             None => self.act_in_listing(action, environment),
         };
