@@ -48,6 +48,7 @@ fn apply(property: &str, modifier: &str, on: TargetSet, entry: &mut NewEntry) ->
         ("results", kinds) => behaviour.results.push((modifier.into(), kinds.trim_matches('-').into())),
         ("padding", "") => behaviour.is_padding = true,
         ("vgpr_msb", source) => behaviour.vgpr_msb.push((on, source.parse()?)),
+        ("caution", text) => behaviour.cautions.push((on, text.into())),
         ("unit", unit) if behaviour.unit.is_empty() => behaviour.unit = unit.into(),
         ("unit", _) => {}
         _ => bail!("unknown property `{property}`"),

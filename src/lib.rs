@@ -2,12 +2,11 @@
 
 pub mod amd;
 pub mod bits;
+pub mod checks;
 pub mod cli;
 pub mod compare;
 pub mod db;
-pub mod input;
 pub mod instruction;
-pub mod listing;
 pub mod nvidia;
 pub mod page;
 pub mod program;

@@ -17,7 +17,7 @@ fn main() -> ExitCode {
 
 fn browse(arguments: &Arguments) -> Result<(), Box<dyn std::error::Error>> {
     let (settings, memory) = (Settings::load()?, Memory::open());
-    let app = if let Some(Command::View { file, .. }) = &arguments.command {
+    let app = if let Some(Command::View { file: Some(file), .. }) = &arguments.command {
         App::viewing(file, arguments.choice(), settings, memory)?
     } else {
         let chosen = arguments.arch.as_ref().map(|arch| arch.scope);

@@ -2,10 +2,11 @@
 
 mod common;
 
-use common::{run, run_with};
-use isa_tui::input::{Choice, Contents, Parts};
-use isa_tui::listing::{File, Listing};
+use common::{choice, program, run, run_with};
+use isa_tui::checks::PortCheck;
+use isa_tui::db::Resource;
 use isa_tui::page::{CopyFormat, Page};
+use isa_tui::program::{Choice, Program, Statement};
 use proptest::prelude::*;
 
 const KERNEL: [&str; 6] = ["s_load_dwordx2", "v_add_f32", "s_waitcnt", "s_cmp_eq_u32", "s_cbranch_scc1", "s_endpgm"];
@@ -25,39 +26,33 @@ fn layouts() -> impl Iterator<Item = (&'static str, &'static str)> {
     include_str!("cases/listings/layouts.txt").split("\n=== ").skip(1).map(|case| case.split_once('\n').unwrap())
 }
 
-fn try_open(bytes: impl Into<Vec<u8>>, choice: &Choice) -> std::io::Result<Listing> {
-    let mut listing = File::new("test".into(), Contents::new(bytes.into().into())?, choice)?.listing;
-    listing.survey_all();
-    Ok(listing)
-}
-
-fn open(bytes: impl Into<Vec<u8>>) -> Listing {
-    try_open(bytes, &Choice::default()).unwrap()
+fn open(bytes: impl Into<Vec<u8>>) -> Program {
+    program(bytes, &Choice::default()).unwrap()
 }
 
 /// The line and the page of each instruction.
-fn instructions(listing: &Listing) -> Vec<(usize, &'static str)> {
-    let on_line = |line| {
-        let text = listing.text.line(line);
-        let found = listing.statements(line, &Parts::of(&text));
-        found.iter().map(|found| (line, found.entry.map_or("?", |id| id.get().name.as_str()))).collect::<Vec<_>>()
+fn instructions(listing: &Program) -> Vec<(usize, &'static str)> {
+    let halves = |found: Statement| {
+        let names =
+            found.entries(listing.targets_of(&found).0).map(|entry| entry.map_or("?", |id| id.get().name.as_str()));
+        names.map(|name| (found.line, name)).collect::<Vec<_>>()
     };
-    (0..listing.text.line_count()).flat_map(on_line).collect()
+    listing.all_statements().flat_map(halves).collect()
 }
 
-fn names(listing: &Listing) -> Vec<&'static str> {
+fn names(listing: &Program) -> Vec<&'static str> {
     instructions(listing).into_iter().map(|(_, name)| name).collect()
 }
 
-fn line_with(listing: &Listing, text: &str) -> usize {
-    listing.search(text, listing.text.line_count() - 1, true).unwrap()
+fn line_with(listing: &Program, text: &str) -> usize {
+    listing.search(text, listing.line_count() - 1, true).unwrap()
 }
 
 /// The text of the first instruction at the place where a line's branch leads.
-fn follow(listing: &Listing, line: usize) -> Option<String> {
-    let text = listing.text.line(line);
-    let destination = listing.destination(line, &listing.statements(line, &Parts::of(&text))[0])?;
-    Some(listing.text.line(listing.instruction_from(destination)).into())
+fn follow(listing: &Program, line: usize) -> Option<String> {
+    let statement = listing.statements(line).pop()?;
+    let destination = listing.destination(&statement, &listing.instruction(&statement)?)?;
+    Some(listing.text(listing.instruction_from(destination)).into())
 }
 
 #[test]
@@ -72,7 +67,7 @@ fn every_instruction_of_real_listings_has_its_page() {
 fn every_layout_gives_its_instructions_their_bits_and_its_branch() {
     assert_eq!(layouts().count(), 7);
     for (name, text) in layouts() {
-        let listing = try_open(text, &"gfx900".parse().unwrap()).unwrap();
+        let listing = program(text, &choice("gfx900")).unwrap();
         let (lines, names): (Vec<_>, Vec<_>) = instructions(&listing).into_iter().unzip();
         assert_eq!(names, KERNEL, "{name}");
         let words = Page::listing_line(&listing, lines[1], None).copy(CopyFormat::Words);
@@ -105,7 +100,7 @@ fn files_as_people_have_them_read_as_clean_ones_do() {
 
 #[test]
 fn the_target_is_what_the_file_states_or_else_what_fits() {
-    let targets = |listing: Listing| listing.targets_at(listing.first_instruction().unwrap()).0.to_string();
+    let targets = |listing: Program| listing.targets_at(listing.first_instruction().unwrap()).0.to_string();
     let expected = [("clang.s", "gfx900"), ("demo.co", "gfx1100"), ("cuobjdump.txt", "sm_80"), ("demo.ptx", "sm_61")];
     for (name, target) in expected.into_iter().chain([("nvdisasm.txt", "sm_61"), ("objdump.txt", "RDNA 3, 3.5, 4m")]) {
         assert_eq!(targets(open(bytes(name))), target, "{name}");
@@ -124,7 +119,7 @@ fn a_code_object_lists_as_llvm_objdump_lists_it() {
 #[test]
 fn places_are_found_by_line_address_label_and_offset() {
     let listing = open(bytes("objdump.txt"));
-    let at = |place| listing.locate(place, 0).map(|line| listing.text.line(line).into_owned());
+    let at = |place| listing.locate(place, 0).map(|line| listing.text(line).into_owned());
     for place in ["14", "0x1928", "PC=0x192a", "000000001928", "+40", "_ZN4demo5scaleEfPf+0x28"] {
         assert!(at(place).unwrap().contains("v_mul_f32"), "{place}: {:?}", at(place));
     }
@@ -154,7 +149,7 @@ fn a_wait_names_the_instruction_that_set_its_barrier() {
         let setters: Vec<_> =
             listing.barriers(line_with(&listing, "FFMA")).into_iter().map(|one| one.setters).collect();
         assert_eq!(setters, [[line_with(&listing, "LDG.E")]], "{name}");
-        assert!(instructions(&listing).iter().all(|&(line, _)| listing.sass_words(line).unwrap().control().is_some()));
+        assert!(instructions(&listing).iter().all(|&(line, _)| listing.control(line).is_some()));
     }
 }
 
@@ -162,10 +157,14 @@ fn a_wait_names_the_instruction_that_set_its_barrier() {
 fn a_kernel_at_a_glance() {
     for (name, instructions, code_bytes) in [("clang.s", 34, 168), ("demo.co", 35, 0xc0)] {
         let listing = open(bytes(name));
-        let summary = listing.summary(line_with(&listing, "s_barrier"), None).unwrap();
+        let summary = listing.summary(line_with(&listing, "s_barrier")).unwrap();
         let stated = |label| summary.resources.iter().find(|resource| resource.0 == label).map(|resource| resource.1);
         assert_eq!(summary.mnemonics.iter().map(|(_, count)| count).sum::<usize>(), instructions, "{name}");
-        assert_eq!(["VGPRs", "LDS bytes", "Code bytes"].map(stated), [6, 256, code_bytes].map(Some), "{name}");
+        assert_eq!(
+            [Resource::Vgprs, Resource::LdsBytes, Resource::CodeBytes].map(stated),
+            [6, 256, code_bytes].map(Some),
+            "{name}"
+        );
         assert!(summary.units.contains(&("LDS", 2)) && summary.units.contains(&("Vector memory", 2)), "{name}");
     }
 }
@@ -181,15 +180,16 @@ fn without_a_terminal_each_statement_gets_its_summary() {
 }
 
 #[test]
-fn the_porting_check_fails_only_for_what_is_missing() {
+fn the_porting_check_fails_for_what_the_assembler_refuses() {
     let check = |target, name| run(&["view", "--check", target, &path(name)]);
     check("gfx1201", "clang.s").expect(1, &["s_barrier is missing on gfx1201; use s_barrier_signal"]);
-    check("gfx1030", "clang.s").expect(0, &[": v_addc_co_u32 is renamed to v_add_co_ci_u32 on gfx1030"]);
+    check("gfx1030", "clang.s")
+        .expect(1, &["v_addc_co_u32 is renamed to v_add_co_ci_u32 on gfx1030, and the old name is refused"]);
     check("sm_86", "nvdisasm.txt").expect(1, &["nvdisasm.txt:21: SSY is missing on sm_86"]);
     check("sm_80", "clang.s").expect(2, &["another vendor"]);
-    assert_eq!(check("gfx906", "clang.s").flat(), "");
+    assert_eq!(check("gfx906", "clang.s").stdout, "");
     run_with(&["view", "--check", "gfx900", "-"], b".amdgcn_target \"gfx803\"\nv_add_u32 v0, vcc, v1, v2\n")
-        .expect(0, &["<stdin>:2: v_add_u32 is redefined on gfx900", "v_add_co_u32"]);
+        .expect(1, &["<stdin>:2: v_add_u32 is refused on gfx900", "v_add_co_u32"]);
     run_with(&["view", "--check", "sm_75", "-"], b".version 8.0\nmax.NaN.f32 %f1, %f2, %f3;\n")
         .expect(1, &["<stdin>:2: max.NaN.f32: .NaN is not on sm_75"]);
 }
@@ -207,7 +207,7 @@ fn plain_bundle() -> Vec<u8> {
 fn a_bundle_offers_its_targets() {
     let (bundle, alone) = (path("bundle.hipfb"), names(&open(bytes("demo.co"))));
     assert_eq!(names(&open(plain_bundle())), alone);
-    assert_eq!(names(&try_open(bytes("bundle.hipfb"), &"rdna3".parse().unwrap()).unwrap()), alone);
+    assert_eq!(names(&program(bytes("bundle.hipfb"), &choice("rdna3")).unwrap()), alone);
     run(&["view", &bundle]).expect(0, &["amdhsa--gfx900", "amdhsa--gfx1100"]);
     run(&["view", "-a", "gfx942", &bundle]).expect(2, &["no code for gfx942, only for gfx900, gfx1100"]);
 }
@@ -220,11 +220,10 @@ fn a_damaged_or_foreign_binary_names_its_cause() {
     foreign[18] = 62;
     for (bytes, cause) in [
         (bytes("demo.co")[..500].to_vec(), "damaged"),
-        (bytes("bundle.hipfb")[..500].to_vec(), "does not unpack"),
+        (bytes("bundle.hipfb")[..500].to_vec(), "cut off"),
         (plain_bundle()[..500].to_vec(), "cut off"),
         (enormous, "limit of 2 GiB"),
         (foreign, "for another machine"),
-        (bytes("demo.cubin"), "cuobjdump -sass"),
         ([0x89, 0, 1, 2].repeat(9), "no text"),
     ] {
         run_with(&["view", "-"], &bytes).expect(2, &[cause]);
@@ -233,21 +232,21 @@ fn a_damaged_or_foreign_binary_names_its_cause() {
 
 /// Asks everything of a few lines, and sees that no control character comes out.
 fn exercise(bytes: Vec<u8>, near: usize) {
-    let Ok(listing) = try_open(bytes, &Choice::default()) else { return };
-    let to = "gfx1201".parse().ok();
-    for line in (near % listing.text.line_count().max(1)..).take(4) {
-        let glance = listing.summary(line, to).map(|summary| Page::glance(&summary, to));
-        for page in glance.into_iter().chain([Page::listing_line(&listing, line, to)]) {
+    let Ok(listing) = program(bytes, &Choice::default()) else { return };
+    let to = choice("gfx1201").targets();
+    let check = PortCheck { to: Some(to), options: Default::default() };
+    for line in (near % listing.line_count().max(1)..).take(4) {
+        let porting = Some((to, check.tally(&listing, line..line + 1)));
+        let glance = listing.summary(line).map(|summary| Page::glance(&summary, porting));
+        for page in glance.into_iter().chain([Page::listing_line(&listing, line, Some(check))]) {
             assert_eq!(
                 page.lines(76).iter().map(|line| line.text()).find(|text| text.contains(char::is_control)),
                 None
             );
         }
-        let text = listing.text.line(line);
+        let text = listing.text(line);
         assert!(!text.contains(|letter: char| letter.is_control() && letter != '\t'));
-        for statement in listing.statements(line, &Parts::of(&text)) {
-            assert!(listing.destination(line, &statement).is_none_or(|line| line < listing.text.line_count()));
-        }
+        assert!(follow(&listing, line).is_none_or(|text| !text.contains('\x1b')));
     }
 }
 
@@ -268,9 +267,6 @@ proptest! {
         let mut file = ["demo.co", "bundle.hipfb", "demo.cubin"].get(which).map_or_else(plain_bundle, |name| bytes(name));
         for (place, byte) in changes {
             *place.get_mut(&mut file) = byte;
-        }
-        if let Ok(cubin) = isa_tui::input::Cubin::parse(&file) {
-            prop_assert!(cubin.functions.iter().all(|(_, code)| code.len() <= file.len()));
         }
         exercise(file, near);
     }

@@ -4,7 +4,6 @@ mod common;
 
 use common::{run, run_with};
 use isa_tui::db::{EntryId, Family, Isa, Kind, db};
-use isa_tui::input::Paste;
 use isa_tui::nvidia::line::TruthTable;
 use isa_tui::nvidia::sass::forms_of;
 use isa_tui::page::{Context, Page};
@@ -177,10 +176,10 @@ proptest! {
         let mut text = lines[line.index(lines.len() - 1)..][..2].join("\n");
         let start = place.index(text.len());
         text.replace_range(start..text.len().min(start + cut), &junk);
-        let Ok(paste) = Paste::read(&text) else { return Ok(()) };
-        for group in paste.best_readings(paste.targets(Family::Sass.into()), Default::default()) {
-            let context = Context { scope: group.targets.into(), ..Context::default() };
-            prop_assert!(group.items.iter().all(|item| !Page::item(item, None, context).lines(76).is_empty()));
+        let excerpts = common::document(text, &common::choice("sass")).and_then(|document| document.into_excerpts());
+        for excerpt in excerpts.unwrap_or_default() {
+            let context = Context { scope: excerpt.targets.into(), ..Context::default() };
+            prop_assert!(common::items(&excerpt).iter().all(|item| !Page::item(item, context).lines(76).is_empty()));
         }
     }
 }

@@ -2,19 +2,22 @@
 
 mod common;
 
-use isa_tui::amd::Options;
-use isa_tui::db::Scope;
-use isa_tui::input::{Item, Order, Paste, PasteError};
+use common::{choice, items};
+use isa_tui::program::dump::Order;
+use isa_tui::program::{Choice, Excerpt, Item, ReadError};
 use proptest::prelude::*;
 
 /// The program in every paste: c0060080 00000008, 020204ff 3fc00001, bf8c0f70, bf810000 on gfx900.
 const PROGRAM: [&str; 4] =
     ["s_load_dwordx2 s[2:3], s[0:1], 0x8", "v_add_f32_e32 v1, 0x3fc00001, v2", "s_waitcnt vmcnt(0)", "s_endpgm"];
 
+fn excerpts(text: &str, choice: &Choice) -> Result<Vec<Excerpt>, ReadError> {
+    common::document(text, choice)?.into_excerpts()
+}
+
 fn readings(text: &str, architecture: &str) -> Vec<(Option<Order>, Vec<String>)> {
-    let paste = Paste::read(text).unwrap_or_else(|error| panic!("{error}:\n{text}"));
-    let groups = paste.best_readings(paste.targets(architecture.parse().unwrap()), Options::default());
-    groups.iter().map(|group| (group.order, group.items.iter().map(Item::text).collect())).collect()
+    let excerpts = excerpts(text, &choice(architecture)).unwrap_or_else(|error| panic!("{error}:\n{text}"));
+    excerpts.iter().map(|excerpt| (excerpt.order, items(excerpt).iter().map(Item::text).collect())).collect()
 }
 
 fn layouts() -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -74,8 +77,9 @@ fn a_dump_that_leaves_out_repeated_lines_is_filled_in() {
 
 #[test]
 fn targets_that_agree_are_grouped() {
-    let groups = Paste::read("0x06000501").unwrap().best_readings(Scope::amd().targets, Options::default());
-    let groups: Vec<_> = groups.iter().map(|group| format!("{} on {}", group.items[0].text(), group.targets)).collect();
+    let groups = excerpts("0x06000501", &choice("amd")).unwrap();
+    let groups: Vec<_> =
+        groups.iter().map(|group| format!("{} on {}", items(group)[0].text(), group.targets)).collect();
     let expected = [
         "v_add_f32_e32 v0, v1, v2 on GCN 1, 2; CDNA 5; RDNA 1, 2, 3, 3.5, 4m, 4, 5",
         "v_subrev_f32_e32 v0, v1, v2 on GCN 3, 5; CDNA 1, 2, 3, 4",
@@ -85,16 +89,17 @@ fn targets_that_agree_are_grouped() {
 
 #[test]
 fn the_text_can_name_its_target() {
-    let paste =
-        Paste::read("\t.amdgcn_target \"amdgcn-amd-amdhsa--gfx942:xnack-\"\n\ts_nop 0\n\t.long 0x12345678\n").unwrap();
-    assert_eq!((paste.targets(Scope::default()).to_string().as_str(), paste.line(0)), ("gfx942", Some("s_nop 0")));
+    let text = "\t.amdgcn_target \"amdgcn-amd-amdhsa--gfx942:xnack-\"\n\ts_nop 0\n";
+    let excerpts = excerpts(text, &Choice::default()).unwrap();
+    assert_eq!(excerpts.iter().map(|excerpt| excerpt.targets.to_string()).collect::<Vec<_>>(), ["gfx942"]);
 }
 
 #[test]
 fn what_is_not_code_says_so() {
-    assert_eq!(Paste::read("fused multiply add").err(), Some(PasteError::Nothing));
-    assert_eq!(Paste::read("0x01 0x05 0x00").err(), Some(PasteError::PartialWord(3)));
-    assert_eq!(Paste::read(&"bf800000\n".repeat(200_000)).err(), Some(PasteError::TooLarge));
+    let error = |text: &str| excerpts(text, &Choice::default()).err().unwrap();
+    assert!(matches!(error("fused multiply add"), ReadError::Nothing));
+    assert!(matches!(error("0x01 0x05 0x00"), ReadError::PartialWord(3)));
+    assert!(matches!(error(&"bf800000\n".repeat(300_000)), ReadError::TooLarge));
 }
 
 proptest! {
@@ -105,9 +110,8 @@ proptest! {
         let mut text = layouts().nth(layout).unwrap().1.to_owned();
         let start = place.index(text.len());
         text.replace_range(start..text.len().min(start + cut), &junk);
-        if let Ok(paste) = Paste::read(&text) {
-            let groups = paste.best_readings("gfx900".parse::<Scope>().unwrap().targets, Options::default());
-            prop_assert!(groups.iter().all(|group| !group.items.is_empty()));
+        if let Ok(excerpts) = excerpts(&text, &choice("gfx900")) {
+            prop_assert!(excerpts.iter().all(|excerpt| !items(excerpt).is_empty()));
         }
     }
 }

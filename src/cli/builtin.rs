@@ -31,11 +31,12 @@ struct Refused {
     available_on: Vec<&'static str>,
 }
 
-/// Fails if the scope can call none of the builtins.
+/// The answer is negative if the scope can call none of the builtins.
 pub fn explain(mention: &Mention, context: Context, out: &mut Output) -> Outcome {
     if mention.builtins.is_empty() {
         return Err(Failure::NoAnswer(unknown_builtin(mention)));
     }
+    out.is_negative = mention.builtins.iter().all(|builtin| refusal(builtin, context.scope).is_some());
     for (index, &builtin) in mention.builtins.iter().enumerate() {
         if out.json {
             objects(builtin, context, out)?;
@@ -44,8 +45,7 @@ pub fn explain(mention: &Mention, context: Context, out: &mut Output) -> Outcome
             out.page(&Page::builtin(builtin, context))?;
         }
     }
-    let is_usable = mention.builtins.iter().any(|builtin| refusal(builtin, context.scope).is_none());
-    if is_usable { Ok(()) } else { Err(Failure::Reported) }
+    Ok(())
 }
 
 fn objects(builtin: &'static Builtin, context: Context, out: &mut Output) -> std::io::Result<()> {

@@ -1,70 +1,57 @@
 //! `encode`: a line of words for each line of assembly.
 
 use super::output::{Output, remark};
-use super::{Failure, Outcome, able_targets, json};
-use crate::amd::{Dialect, statement};
-use crate::db::{Scope, TargetSet};
-use crate::input::{Group, Item, Paste};
-use crate::page::Context;
+use super::{Failure, Outcome, json};
+use crate::amd::{dialects, statement};
+use crate::db::{Isa, Scope, TargetSet};
+use crate::program::{Choice, Item, LineReader, encodings};
 use std::io;
 
-pub fn run(lines: &[String], context: Context, out: &mut Output) -> Outcome {
-    let targets = able_targets(context)? & Scope::amd().targets;
+pub fn run(lines: &[String], choice: &Choice, out: &mut Output) -> Outcome {
+    let targets = choice.targets() & Isa::Amdgpu.targets();
     if targets.is_empty() {
-        return Err(Failure::WrongCall(format!(
-            "only AMD's assembly can be encoded, and {} is NVIDIA's",
-            context.scope
-        )));
+        let scope = choice.scope;
+        return Err(Failure::WrongCall(format!("only AMD's assembly can be encoded, and {scope} is NVIDIA's")));
     }
-    let dialect = Scope::from(targets).target().map(|target| Dialect::new(target, context.options));
-    let mut lines = super::lines_of(lines, "\n");
-    let (mut number, mut failed) = (0, false);
+    let single = Scope::from(targets).target().filter(|_| !out.json);
+    let quick: Vec<_> = single.into_iter().flat_map(|target| dialects(target, choice.options)).collect();
+    let is_piped = lines.is_empty() || lines == ["-"];
+    let mut lines = if is_piped { LineReader::new(io::stdin()) } else { LineReader::of_text(&lines.join("\n")) };
+    let mut number = 0;
     while let Some(line) = lines.next_line()? {
         number += 1;
         let line = statement(line).trim_start();
-        if line.is_empty() {
-        } else if let Some(instruction) = dialect
-            .filter(|_| !out.json)
-            .and_then(|dialect| dialect.encode(line).ok())
-            .filter(|instruction| instruction.caveat.is_none())
-        {
-            out.words(instruction.words());
+        let encoded = quick.iter().find_map(|dialect| dialect.encode(line).ok());
+        if let Some(encoded) = encoded.filter(|encoded| encoded.caveat.is_none()) {
+            out.words(encoded.words());
             out.end_line()?;
-        } else {
-            for group in Group::accepted(Paste::of_line(line).readings(targets, context.options)) {
-                failed |= !group.is_valid();
-                write(&group.items[0], number, group.targets, targets, out)?;
+        } else if !line.is_empty() {
+            for (item, on) in encodings(line, targets, choice.options) {
+                out.is_negative |= !item.is_valid();
+                write(&item, number, on, targets, out)?;
             }
         }
         if !lines.has_more_at_hand() {
             out.flush()?;
         }
     }
-    if failed { Err(Failure::Reported) } else { Ok(()) }
+    Ok(())
 }
 
 fn write(item: &Item, number: usize, on: TargetSet, asked: TargetSet, out: &mut Output) -> io::Result<()> {
-    match item {
-        _ if out.json => return out.object(&json::Code::new(item, on)),
-        Item::Valid { instruction, .. } => {
-            out.words(instruction.words());
-            if let Some(caveat) = instruction.caveat {
-                remark(&format!("line {number}: {caveat}"));
-            }
-        }
-        Item::Refused { line, refusal, .. } => {
-            let (before, culprit, after) =
-                (&line[..refusal.place.start], &line[refusal.place.clone()], &line[refusal.place.end..]);
-            let shown = |text: &str| text.chars().take(200).collect::<String>();
-            let column = before.chars().count() + 1;
-            out.text(&format!(
-                "error: line {number}, column {column}: {refusal}: {}>>{}<<{}",
-                shown(before),
-                shown(culprit),
-                shown(after)
-            ));
-        }
-        _ => {}
+    if out.json {
+        return out.object(&json::CodeObject::new(item, on, item.is_valid().then_some(0)));
+    }
+    out.words(item.words());
+    if let Some(caveat) = item.encoded().and_then(|encoded| encoded.caveat) {
+        remark(&format!("line {number}: {caveat}"));
+    }
+    if let Item::Refused { line, refusal, .. } = item {
+        let (before, culprit, after) =
+            (&line[..refusal.place.start], &line[refusal.place.clone()], &line[refusal.place.end..]);
+        let column = before.chars().count() + 1;
+        let [before, culprit, after] = [before, culprit, after].map(|text| text.chars().take(200).collect::<String>());
+        out.text(&format!("error: line {number}, column {column}: {refusal}: {before}>>{culprit}<<{after}"));
     }
     out.line(&if on == asked { String::new() } else { format!(" ; {on}") })
 }

@@ -1,69 +1,75 @@
 //! `explain`: a page for each instruction of a paste.
 
-use super::output::Output;
-use super::{Failure, Outcome, able_targets, json, reference};
-use crate::db::Scope;
-use crate::input::{Item, MAX_PASTE_BYTES, Paste, PasteError, builtin_in, printable, short_number};
+use super::output::{Output, remark};
+use super::{Failure, Outcome, builtin, json, reference};
 use crate::page::{Context, Page, Role, Span};
-use crate::search::{mnemonic, resolve};
+use crate::program::{Choice, Document, Excerpt, LineReader, MAX_TRIED_BYTES, Orders, Source};
+use crate::search::Question;
+use std::path::Path;
 
-pub fn run(arguments: &[String], context: Context, out: &mut Output) -> Outcome {
-    let text = super::lines_of(arguments, if arguments.iter().any(|line| line.contains("/*")) { "\n" } else { " " })
-        .rest(MAX_PASTE_BYTES)?;
-    let text = text.trim();
-
-    if let Some(mention) = builtin_in(&printable(text)) {
-        return super::builtin::explain(&mention, context, out);
-    }
-    let paste = Paste::read(text);
-    // A name always wins over hex: `add` and `fadd` are instructions. With modifiers, it is a line.
-    let has_modifiers = paste.as_ref().is_ok_and(|paste| paste.has_known_modifiers().is_some());
-    if !text.contains(char::is_whitespace) && !has_modifiers && !resolve(text, Default::default()).is_empty() {
-        return reference::show(text, context, out);
-    }
-    if let Some(value) = short_number(text) {
-        let page = Page::immediate(value, context);
-        return Ok(if out.json { out.object(&json::Note::new(&page)) } else { out.page(&page) }?);
-    }
-    match paste {
-        Ok(paste) => explain(&paste, context, out),
-        Err(PasteError::Nothing) => {
-            match text.lines().map(|line| mnemonic(line).0).find(|name| !resolve(name, Default::default()).is_empty()) {
-                Some(name) => reference::show(name, context, out),
-                None => Err(Failure::NoAnswer(PasteError::Nothing.to_string())),
-            }
+pub fn run(arguments: &[String], choice: &Choice, out: &mut Output) -> Outcome {
+    let context = Context { scope: choice.scope, options: choice.options };
+    let source = match super::joined(arguments) {
+        Some(text) => Source::Text(LineReader::of_text(&text)),
+        None => Source::open(Path::new("-"))?,
+    };
+    let text = match source {
+        Source::Text(lines) => lines.rest(MAX_TRIED_BYTES)?,
+        binary => return explain(Document::new(binary.contents(choice)?, choice, Orders::All)?, context, out),
+    };
+    match Question::read(&text, choice) {
+        Question::Builtin(mention) => builtin::explain(&mention, context, out),
+        Question::Name(name) => reference::show(&name, context, out),
+        Question::Immediate(value) => {
+            let page = Page::immediate(value, context);
+            Ok(if out.json { out.object(&json::Note::new(&page)) } else { out.page(&page) }?)
         }
-        Err(error) => Err(Failure::NoAnswer(error.to_string())),
+        Question::Logic(table) if out.json => {
+            Ok(out.object(&json::CodeObject::logic(text.trim(), table, context.scope))?)
+        }
+        Question::Logic(table) => Ok(out.page(&Page::logic(text.trim(), table))?),
+        Question::Code(contents) => explain(Document::new(contents, choice, Orders::All)?, context, out),
+        Question::Unread(error) => Err(error.into()),
     }
 }
 
-fn explain(paste: &Paste, context: Context, out: &mut Output) -> Outcome {
-    let targets = paste.targets(able_targets(context)?.into());
-    if targets.is_empty() {
-        let vendor = if paste.targets(Scope::amd()).is_empty() { "NVIDIA" } else { "AMD" };
-        return Err(Failure::NoAnswer(format!(
-            "this can only be {vendor}'s code, which {} does not run",
-            context.scope
-        )));
+fn explain(document: Document, context: Context, out: &mut Output) -> Outcome {
+    if document.is_listing() && !document.program.runs_on(context.scope.targets) {
+        return Err(Failure::NoAnswer(format!("this is another vendor's code than {} runs", context.scope)));
     }
-    let groups = paste.best_readings(targets, context.options);
-    for (place, group) in groups.iter().enumerate() {
-        if !out.json && !matches!(group.items[..], [Item::Line(..), ..]) {
+    let notes = document.all_notes();
+    let excerpts = document.into_excerpts()?;
+    let is_alone = excerpts.len() == 1 && excerpts[0].statement_count() == 1;
+    notes.iter().for_each(|note| remark(note));
+    for (place, excerpt) in excerpts.iter().enumerate() {
+        if let Some(caption) = excerpt.caption().filter(|_| !out.json) {
             out.text(if place > 0 { "\n" } else { "" });
-            out.spans(&[Span::new(paste.caption(group), Role::Chosen)])?;
+            out.spans(&[Span::new(caption, Role::Chosen)])?;
         }
-        for (index, item) in group.items.iter().enumerate() {
-            if out.json {
-                let mut code = json::Code::new(item, group.targets);
-                code.order = group.order.map(|order| order.to_string());
-                out.object(&code)?;
-            } else {
-                let mut page = Page::item(item, paste.line(index), Context { scope: group.targets.into(), ..context });
-                page.shorten(groups.len() == 1 && group.items.len() == 1);
-                out.end_line()?;
-                out.page(&page)?;
-            }
+        write(excerpt, place == 0, is_alone, out)?;
+    }
+    Ok(())
+}
+
+/// Only the likeliest reading decides the status.
+fn write(excerpt: &Excerpt, is_likeliest: bool, is_alone: bool, out: &mut Output) -> Outcome {
+    let (program, mut next_address) = (excerpt.program(), Some(0));
+    for statement in program.all_statements() {
+        let item = program.item(&statement, excerpt.targets);
+        out.is_negative |= is_likeliest && !item.is_valid();
+        if out.json {
+            // Lines of assembly lie one after another, as far as their sizes are known.
+            let address = statement.address.or(next_address);
+            next_address = address.zip(item.size()).map(|(address, size)| address.wrapping_add(size));
+            let mut object = json::CodeObject::of_statement(program, &statement, &item, excerpt.targets, address);
+            object.order = excerpt.order.map(|order| order.to_string());
+            out.object(&object)?;
+        } else {
+            let mut page = Page::statement(program, &statement, excerpt.targets, is_alone);
+            page.shorten(is_alone);
+            out.end_line()?;
+            out.page(&page)?;
         }
     }
-    if groups[0].is_valid() { Ok(()) } else { Err(Failure::Reported) }
+    Ok(())
 }

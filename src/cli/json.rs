@@ -2,11 +2,11 @@
 
 use crate::amd::Encoded;
 use crate::bits::FieldValue;
-use crate::db::{self, EntryId, Facts, Origin, TargetId, TargetSet};
-use crate::input::Item;
-use crate::nvidia::line::Line;
+use crate::db::{self, EntryId, Facts, Isa, Origin, Scope, TargetId, TargetSet};
+use crate::nvidia::line::{LinePiece, ParsedLine, TruthTable};
 use crate::nvidia::sass;
 use crate::page::{Context, Page};
+use crate::program::{Item, Program, Statement};
 use serde::Serialize;
 
 pub fn names(targets: TargetSet) -> Vec<&'static str> {
@@ -235,20 +235,19 @@ struct Piece {
     evidence: Option<&'static str>,
 }
 
-fn pieces(line: &Line) -> Vec<Piece> {
-    let Line::Statement(statement) = line else { return Vec::new() };
-    let convert = |piece: crate::nvidia::line::Piece| Piece {
+fn pieces(line: &ParsedLine) -> Vec<Piece> {
+    let convert = |piece: LinePiece| Piece {
         kind: piece.kind.into(),
         text: piece.text,
         meaning: piece.meaning.replace('`', ""),
         evidence: piece.evidence.map(Into::into),
     };
-    statement.pieces().into_iter().map(convert).collect()
+    line.pieces().into_iter().map(convert).collect()
 }
 
 /// A decoded or encoded instruction, or what is wrong with it.
 #[derive(Serialize, Default)]
-pub struct Code {
+pub struct CodeObject {
     targets: Vec<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
@@ -288,22 +287,38 @@ pub struct Code {
     available_on: Option<Vec<&'static str>>,
     #[serde(skip_serializing_if = "str::is_empty")]
     ptx_version: &'static str,
+    /// What the lines around it add, or why it is shown as it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "as_map")]
+    counts: Vec<(String, String)>,
     /// How the digits were read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub order: Option<String>,
     /// What other targets make of the same line, where there is one result for each line.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub alternatives: Vec<Code>,
+    pub alternatives: Vec<CodeObject>,
 }
 
-impl Code {
-    pub fn new(item: &Item, targets: TargetSet) -> Self {
-        let base = Self { targets: names(targets), error: item.problem(), ..Self::default() };
+impl CodeObject {
+    pub fn new(item: &Item, targets: TargetSet, address: Option<u64>) -> Self {
+        let base = Self {
+            targets: names(targets),
+            error: item.problem(),
+            name: item.entry().map(|entry| entry.get().name.as_str()),
+            bytes: Some(bytes(item.words())).filter(|bytes| !bytes.is_empty()),
+            ..Self::default()
+        };
         match item {
-            Item::Valid { address, instruction } => Self { offset: Some(*address), ..base.with(instruction) },
-            Item::Invalid { address, invalid, words } => Self {
-                offset: Some(*address),
-                bytes: Some(bytes(words)),
+            Item::Decoded(encoded) => Self { offset: address, ..base.with(encoded) },
+            Item::Assembled(assembled, _) if assembled.open.is_empty() => {
+                Self { offset: address, ..base.with(&assembled.encoded) }
+            }
+            Item::Assembled(..) => {
+                Self { text: Some(item.text()), offset: address, caveat: item.lacks_values(), ..base }
+            }
+            Item::Invalid(invalid, _) => Self {
+                offset: address,
                 format: invalid.layout.map(|layout| layout.format.as_str()),
                 fields: fields(invalid.fields()),
                 ..base
@@ -313,31 +328,54 @@ impl Code {
                 let first = column(refusal.place.start) + 1;
                 Self { line: Some(line.clone()), columns: Some([first, column(refusal.place.end).max(first)]), ..base }
             }
-            Item::Sass(decoded) => {
-                let instruction = decoded.result.as_ref().ok();
+            Item::Sass(read, _) => {
+                let instruction = read.result.as_ref().ok();
                 Self {
-                    name: instruction.map(|instruction| instruction.form.name.as_str()),
-                    text: instruction.map(sass::Instruction::text),
-                    offset: Some(decoded.address),
-                    bytes: Some(bytes(&decoded.words)),
+                    text: instruction.map(sass::SassInstruction::text),
+                    offset: address,
                     format: instruction.map(|instruction| instruction.family.format()),
                     fields: instruction.map_or(Vec::new(), |instruction| fields(instruction.fields())),
-                    complete: instruction.map(sass::Instruction::is_complete),
+                    complete: instruction.map(sass::SassInstruction::is_complete),
                     ..base
                 }
             }
-            Item::Line(line, verdict) => Self {
-                targets: names(verdict.asked.targets & targets),
-                name: line.entry().map(|entry| entry.get().name.as_str()),
-                text: Some(line.text().into()),
-                pieces: pieces(line),
-                table: line.truth_table().map(|table| table.0),
-                expression: line.truth_table().map(|table| table.simplest()),
-                available_on: Some(names(verdict.targets)),
-                ptx_version: verdict.version,
-                ..base
-            },
+            Item::Line(_, verdict) | Item::Complaint { verdict, .. } => {
+                let line = item.parsed_line();
+                Self {
+                    text: Some(item.text()),
+                    pieces: line.as_ref().map_or_else(Vec::new, pieces),
+                    available_on: Some(names(verdict.targets)),
+                    ptx_version: verdict.version,
+                    ..base.with_table(line.and_then(|line| line.truth_table()))
+                }
+            }
+            Item::Unread { text, reason, is_fault } => {
+                Self { text: Some(text.clone()), note: (!is_fault).then(|| reason.clone()), ..base }
+            }
         }
+    }
+
+    pub fn of_statement(
+        program: &Program,
+        statement: &Statement,
+        item: &Item,
+        within: TargetSet,
+        address: Option<u64>,
+    ) -> Self {
+        let object = Self::new(item, program.targets_within(statement, within), address);
+        let remarks = program.remarks(statement, item, within);
+        let note = object.note.or((!remarks.is_empty()).then(|| remarks.join("; ")));
+        Self { note, counts: program.counts(statement.line), ..object }
+    }
+
+    pub fn logic(text: &str, table: TruthTable, scope: Scope) -> Self {
+        let all = Isa::Ptx.targets();
+        let object = Self { targets: names(scope.targets & all), available_on: Some(names(all)), ..Self::default() };
+        Self { text: Some(text.into()), ..object.with_table(Some(table)) }
+    }
+
+    fn with_table(self, table: Option<TruthTable>) -> Self {
+        Self { table: table.map(|table| table.0), expression: table.map(TruthTable::simplest), ..self }
     }
 
     pub fn error(message: String, targets: TargetSet) -> Self {
@@ -351,9 +389,7 @@ impl Code {
     fn with(self, instruction: &Encoded) -> Self {
         let encoding = instruction.form.encoding();
         Self {
-            name: Some(&encoding.name),
             text: Some(instruction.text()),
-            bytes: Some(bytes(instruction.words())),
             format: Some(&encoding.layout().format),
             fields: fields(instruction.fields()),
             stray_bits: if instruction.has_stray_bits() { instruction.stray_fields() } else { Vec::new() },
@@ -387,4 +423,53 @@ impl Note {
     pub fn new(page: &Page) -> Self {
         Self { text: page.lines(usize::from(u16::MAX)).iter().map(|line| line.text() + "\n").collect() }
     }
+}
+
+/// An instruction of a listing, or a line on which a check has found something.
+#[derive(Serialize)]
+pub struct ListingObject<'a> {
+    pub file: &'a str,
+    pub line: usize,
+    text: &'a str,
+    /// `null` if it is not a known instruction.
+    name: Option<&'static str>,
+    pub summary: Option<String>,
+    /// Those that the file is read for.
+    #[serde(serialize_with = "as_names")]
+    targets: TargetSet,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "as_map")]
+    pub counts: Vec<(String, String)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub change: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+}
+
+impl<'a> ListingObject<'a> {
+    /// `line` counts from 0.
+    pub fn new(file: &'a str, line: usize, text: &'a str, entry: Option<EntryId>, targets: TargetSet) -> Self {
+        let (name, summary) = entry.map(|entry| (entry.get().name.as_str(), entry.get().summary.to_string())).unzip();
+        Self {
+            file,
+            line: line + 1,
+            text,
+            name,
+            summary,
+            targets,
+            note: None,
+            counts: Vec::new(),
+            change: None,
+            message: None,
+        }
+    }
+}
+
+fn as_names<S: serde::Serializer>(targets: &TargetSet, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(targets.iter().map(TargetId::name))
+}
+
+fn as_map<S: serde::Serializer>(pairs: &[(String, String)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(pairs.iter().map(|(key, value)| (key, value)))
 }

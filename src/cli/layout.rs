@@ -3,8 +3,8 @@
 use super::output::{Output, remark};
 use super::{Failure, Outcome, reference};
 use crate::db::{Matrix, Product};
-use crate::input::printable;
 use crate::page::{Context, ElementGrid, Numbers, Page, no_layout, shown_products};
+use crate::program::printable;
 use crate::search::resolve;
 use serde::Serialize;
 

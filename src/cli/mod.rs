@@ -2,8 +2,8 @@
 
 mod builtin;
 mod decode;
-mod decode_sass;
 mod diff;
+mod disassembly;
 mod encode;
 mod explain;
 mod json;
@@ -14,14 +14,16 @@ mod setup;
 mod view;
 
 use crate::amd::{Options, Wave};
-use crate::db::{Kind, Matrix, Scope, TargetSet, db};
-use crate::input::{Choice, Lines};
+use crate::checks::PortCheck;
+use crate::db::{Kind, Matrix, Scope};
 use crate::page::Context;
+use crate::program::{Choice, ChunkError, ReadError};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 use output::Output;
+use std::ffi::OsString;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use strum::VariantArray;
 
@@ -121,13 +123,14 @@ pub enum Command {
         #[arg(value_name = "TO")]
         second: Scope,
     },
-    /// Opens a listing, a code object or a HIP program; without a terminal, prints it with summaries
+    /// Opens a listing, a source file, a dump, a code object or a HIP program; without a terminal, prints it with summaries
     View {
         /// - is standard input
-        file: PathBuf,
-        /// Prints each instruction that is missing, renamed or redefined on these targets
+        #[arg(required_unless_present = "check")]
+        file: Option<PathBuf>,
+        /// Prints each line that must change for these targets, or without ARCH for the file's own
         #[arg(long, value_name = "ARCH")]
-        check: Option<Scope>,
+        check: Option<Option<OsString>>,
     },
     /// Prints the path of the settings file, and its defaults
     Config,
@@ -151,13 +154,34 @@ fn matrix_parser() -> impl TypedValueParser<Value = Matrix> {
 enum Failure {
     #[error("{0}")]
     NoAnswer(String),
-    /// Each bad item has been reported in its place.
-    #[error("")]
-    Reported,
     #[error("{0}")]
     WrongCall(String),
     #[error(transparent)]
     Io(#[from] io::Error),
+}
+
+impl Failure {
+    /// Names the file that it is about.
+    fn about(self, path: &Path) -> Self {
+        match self {
+            Self::NoAnswer(message) => Self::NoAnswer(format!("{}: {message}", path.display())),
+            Self::Io(error) if error.kind() == io::ErrorKind::BrokenPipe => error.into(),
+            failure => Self::WrongCall(format!("{}: {failure}", path.display())),
+        }
+    }
+}
+
+impl From<ReadError> for Failure {
+    fn from(error: ReadError) -> Self {
+        match &error {
+            ReadError::Container(cause) if cause.is_no_such_target() => Self::NoAnswer(error.to_string()),
+            ReadError::Container(_) | ReadError::Io(_) | ReadError::Chunk(ChunkError::Io(_)) => {
+                Self::WrongCall(error.to_string())
+            }
+            ReadError::TooLarge | ReadError::TooLong | ReadError::Raw => Self::WrongCall(error.to_string()),
+            _ => Self::NoAnswer(error.to_string()),
+        }
+    }
 }
 
 type Outcome = Result<(), Failure>;
@@ -189,6 +213,11 @@ impl Arguments {
         let mut output = Output::new(self.json);
         let out = &mut output;
         let outcome = match self.command {
+            Some(Command::Decode { .. } | Command::Encode { .. } | Command::Explain { .. })
+                if choice.targets().is_empty() =>
+            {
+                Err(Failure::WrongCall(format!("{} has only wave64", context.scope)))
+            }
             None => reference::search(&self.query.join(" "), None, context, out),
             Some(_) if !self.query.is_empty() => {
                 Err(Failure::WrongCall("a query and a command cannot be given together".into()))
@@ -198,23 +227,23 @@ impl Arguments {
             Some(Command::Show { name, layout: None }) => reference::show(&name, context, out),
             Some(Command::List { kind, full }) => reference::list(kind, full, context, out),
             Some(Command::Diff { first, second }) => diff::run(first, second, out),
-            Some(Command::View { file, check }) => view::run(&file, check, &choice, out),
+            Some(Command::View { file, check }) => view(file, check, &choice, out),
             Some(Command::Config) => setup::config(out),
             Some(Command::Completions { shell }) => setup::completions(shell, out),
             Some(Command::Man) => setup::man(out),
             Some(Command::Targets) => reference::targets(context, out),
-            Some(Command::Decode { hex, file, each_line }) => {
-                decode::run(&hex, file.as_deref(), each_line, &choice, out)
+            Some(Command::Decode { hex, file, each_line: true }) => {
+                decode::each_line(&hex, file.as_deref(), &choice, out)
             }
-            Some(Command::Encode { lines }) => encode::run(&lines, context, out),
-            Some(Command::Explain { text }) => explain::run(&text, context, out),
+            Some(Command::Decode { hex, file, .. }) => decode::run(&hex, file.as_deref(), &choice, out),
+            Some(Command::Encode { lines }) => encode::run(&lines, &choice, out),
+            Some(Command::Explain { text }) => explain::run(&text, &choice, out),
         };
         let flushed = output.flush().map_err(Failure::from);
         let status = match outcome.and(flushed) {
-            Ok(()) => 0,
+            Ok(()) => output.is_negative.into(),
             // The reader, such as `head`, has seen enough.
-            Err(Failure::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => 0,
-            Err(Failure::Reported) => 1,
+            Err(Failure::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => output.is_negative.into(),
             Err(failure) => {
                 output::remark(&failure.to_string());
                 if matches!(failure, Failure::NoAnswer(_)) { 1 } else { 2 }
@@ -224,25 +253,29 @@ impl Arguments {
     }
 }
 
-/// The targets of the scope, less AMD's that lack the wave size if one was asked for.
-fn able_targets(context: Context) -> Result<TargetSet, Failure> {
-    let wave64_only = Scope::amd().targets - db().amd.wave32;
-    match context.options.wave {
-        Some(Wave::W32) if wave64_only.covers(context.scope.targets) => {
-            Err(Failure::WrongCall(format!("{} has only wave64", context.scope)))
+/// `--check` takes the word after it, which is the file if no other is given.
+fn view(file: Option<PathBuf>, check: Option<Option<OsString>>, choice: &Choice, out: &mut Output) -> Outcome {
+    let (path, to) = match (file, check.clone().flatten()) {
+        (Some(path), Some(name)) => {
+            let name = name.to_string_lossy();
+            let scope: Scope = name.parse().map_err(|error| Failure::WrongCall(format!("--check {name}: {error}")))?;
+            (path, Some(Choice { scope, ..choice.clone() }))
         }
-        Some(Wave::W32) => Ok(context.scope.targets - wave64_only),
-        _ => Ok(context.scope.targets),
+        (file, word) => {
+            (file.or(word.map(PathBuf::from)).ok_or_else(|| Failure::WrongCall("give a file to check".into()))?, None)
+        }
+    };
+    if let Some(to) = to.as_ref().filter(|to| to.targets().is_empty()) {
+        return Err(Failure::WrongCall(format!("{} has only wave64", to.scope)));
     }
+    let check = check.map(|_| PortCheck { to: to.map(|to| to.targets()), options: choice.options });
+    view::run(&path, check, choice, out)
 }
 
-/// The arguments joined, or standard input if there are none.
-fn lines_of(arguments: &[String], separator: &str) -> Lines {
-    if arguments.is_empty() || arguments == ["-"] {
-        Lines::new(io::stdin())
-    } else {
-        Lines::new(io::Cursor::new(arguments.join(separator)))
-    }
+/// The arguments as a text, unless they leave that to standard input. A comment of SASS shows that each is a line.
+fn joined(arguments: &[String]) -> Option<String> {
+    let separator = if arguments.iter().any(|line| line.contains("/*")) { "\n" } else { " " };
+    (!arguments.is_empty() && arguments != ["-"]).then(|| arguments.join(separator))
 }
 
 /// Reports an error that ends the program as a wrong call does.

@@ -1,7 +1,7 @@
 //! Standard output: buffered, and styled only on a terminal.
 
-use crate::input::printable;
 use crate::page::{Page, Role, Span, Theme, ascii};
+use crate::program::printable;
 use crate::settings::{Settings, locale_is_utf8};
 use serde::Serialize;
 use std::io::{self, IsTerminal, Write};
@@ -12,6 +12,10 @@ const PAGE_WIDTH: usize = 100;
 
 pub struct Output {
     pub json: bool,
+    /// Something has been reported in its place, which makes the status 1.
+    pub is_negative: bool,
+    /// A closed pipe is no reason to stop, since the status depends on what is still to come.
+    pub outlives_reader: bool,
     /// Writers append to it, then call [`end_line`](Self::end_line).
     pub buffer: Vec<u8>,
     theme: Option<Theme>,
@@ -24,6 +28,8 @@ impl Output {
             io::stdout().is_terminal() && anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
         Self {
             json,
+            is_negative: false,
+            outlives_reader: false,
             buffer: Vec::new(),
             theme: is_styled.then(|| Settings::load().unwrap_or_default().theme),
             unicode: locale_is_utf8(),
@@ -110,7 +116,9 @@ impl Output {
         let mut stdout = io::stdout().lock();
         let written = stdout.write_all(&self.buffer).and_then(|()| stdout.flush());
         self.buffer.clear();
-        written
+        written.or_else(|error| {
+            if self.outlives_reader && error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) }
+        })
     }
 }
 

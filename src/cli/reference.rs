@@ -3,8 +3,8 @@
 use super::output::{Output, remark};
 use super::{Failure, Outcome, json};
 use crate::db::{EntryId, Kind, Mention, Scope, TargetSet, nearest};
-use crate::input::printable;
 use crate::page::{Context, Page, Role, Span, tag};
+use crate::program::printable;
 use crate::search::{Hit, Query, resolve};
 
 pub fn search(query: &str, limit: Option<usize>, context: Context, out: &mut Output) -> Outcome {

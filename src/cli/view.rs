@@ -1,128 +1,195 @@
-//! `view` without a terminal: the listing with summaries, or what has to change for another target.
+//! `view` without a terminal: the listing with summaries, or what has to change for some targets.
 
+use super::json::ListingObject;
 use super::output::{Output, remark};
 use super::{Failure, Outcome};
-use crate::db::{Isa, Scope};
-use crate::input::{Choice, Parts};
-use crate::listing::{Change, Evidence, File, Finding, Listing, Statement};
-use serde::Serialize;
+use crate::checks::{Finding, PortCheck};
+use crate::db::{Isa, Scope, TargetSet};
+use crate::program::{Basis, Choice, Document, Item, Meaning, Program, Statement};
 use std::path::Path;
 use unicode_width::UnicodeWidthStr;
 
 /// Where a summary starts, unless the line is longer.
 const COMMENT_COLUMN: usize = 56;
 
-/// An instruction of a listing, as JSON.
-#[derive(Serialize)]
-struct Row<'a> {
-    file: &'a str,
-    line: usize,
-    text: &'a str,
-    /// Absent if it is not a known instruction.
-    name: Option<&'a str>,
-    summary: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    change: Option<&'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    message: Option<String>,
-}
-
-impl<'a> Row<'a> {
-    fn new(file: &'a str, line: usize, statement: &Statement<'a>) -> Self {
-        let entry = statement.entry.map(|entry| entry.get());
-        let (name, summary) = entry.map(|entry| (entry.name.as_str(), entry.summary.as_str())).unzip();
-        Self { file, line: line + 1, text: statement.text, name, summary, change: None, message: None }
-    }
-}
-
-/// A bundle gives a listing for each of its targets that the choice fits.
-pub fn run(path: &Path, check: Option<Scope>, choice: &Choice, out: &mut Output) -> Outcome {
-    let mut file = File::open(path, choice)?;
-    let (ids, mut missing) = (file.ids.clone(), 0);
-    for index in 0..ids.len().max(1) {
+/// A file with several readings, such as a bundle, gives a listing for each that the choice fits.
+pub fn run(path: &Path, check: Option<PortCheck>, choice: &Choice, out: &mut Output) -> Outcome {
+    let file = Document::name_of(path);
+    let unreadable = |error: &dyn std::fmt::Display| Failure::WrongCall(format!("{file}: {error}"));
+    let mut document = Document::open(path, choice).map_err(|error| unreadable(&error))?;
+    document.notes.iter().for_each(|note| remark(&format!("{file}: {note}")));
+    for index in 0..document.fitting {
         if index > 0 {
-            file.switch(&ids[index]).map_err(|error| Failure::WrongCall(format!("{}: {error}", file.name)))?;
+            document.switch(index).map_err(|error| unreadable(&error))?;
         }
-        let name = if ids.len() > 1 { format!("{}({})", file.name, ids[index]) } else { file.name.clone() };
-        file.listing.survey_all();
-        remark_on_targets(&name, &file.listing);
+        let label = document.reading().label();
+        let name = if document.fitting > 1 { format!("{file}({label})") } else { file.clone() };
+        if document.reading().order.is_some() {
+            remark(&format!("{file} is read for {label}"));
+        }
+        if check.is_some_and(|check| check.to.is_some()) && document.reading().id().is_some() {
+            // The wave size is for the other GPU, since a code object states its own.
+            document.program.choose(None, Default::default());
+        }
+        let program = &mut document.program;
+        program.survey_all();
+        program.problem().map_or(Ok(()), |problem| Err(unreadable(&problem)))?;
+        program.notes().iter().chain(&guess(program)).for_each(|note| remark(&format!("{name}: {note}")));
         match check {
-            Some(to) => missing += self::check(&name, &file.listing, to, out)?,
-            None => print(&name, &file.listing, out)?,
+            Some(check) => self::check(&name, program, check, out)?,
+            None if out.json => {
+                program.all_statements().try_for_each(|statement| objects(&name, program, &statement, out))?
+            }
+            None => {
+                if document.fitting > 1 && document.reading().id().is_none() {
+                    out.line(&format!("; {label}"))?;
+                }
+                print(&document.program, out)?;
+            }
         }
     }
-    if missing == 0 { Ok(()) } else { Err(Failure::Reported) }
+    Ok(())
 }
 
-fn remark_on_targets(name: &str, listing: &Listing) {
-    let Some(line) = listing.first_instruction() else { return };
-    let (targets, evidence) = listing.targets_at(line);
-    let Some(read_as) = targets.representative().map(|target| target.name()) else { return };
-    match evidence {
-        Evidence::Fit => remark(&format!("{name} fits {targets}, and is read for {read_as}; -a chooses the target")),
-        Evidence::Nearest => remark(&format!("no target has all of {name}; it is read for {read_as}, and -a chooses")),
-        Evidence::Chosen | Evidence::Stated => {}
+/// Says which targets a listing is read for, if it does not say so itself.
+fn guess(program: &Program) -> Option<String> {
+    match program.targets_at(program.first_instruction().filter(|_| !program.is_machine_code())?) {
+        (targets, Basis::Fit) => {
+            Some(format!("it states no target, and is read for all that fit: {targets}; -a chooses"))
+        }
+        (targets, Basis::Nearest) => Some(format!("no target has all of it, and it is read for {targets}; -a chooses")),
+        (_, Basis::Chosen | Basis::Stated) => None,
     }
 }
 
-fn print(name: &str, listing: &Listing, out: &mut Output) -> Outcome {
-    for number in 0..listing.text.line_count() {
-        let line = listing.text.line(number);
-        let statements = listing.statements(number, &Parts::of(&line));
-        if out.json {
-            statements.iter().try_for_each(|statement| out.object(&Row::new(name, number, statement)))?;
-            continue;
-        }
+fn objects(file: &str, program: &Program, statement: &Statement, out: &mut Output) -> std::io::Result<()> {
+    let targets = program.targets_of(statement).0;
+    for ((text, meanings), entry) in statement.operations().zip(statement.entries(targets)) {
+        let mut object = ListingObject::new(file, statement.line, text, entry, targets);
+        object.summary = entry.map(|_| summary(meanings, targets));
+        (object.note, object.counts) = (note(program, statement), program.counts(statement.line));
+        out.object(&object)?;
+    }
+    Ok(())
+}
+
+/// What a mnemonic does on all the targets, or else on each group of them.
+fn summary(meanings: &[Meaning], targets: TargetSet) -> String {
+    if let [only] = meanings {
+        return only.entry.get().summary.to_string();
+    }
+    let summaries =
+        Meaning::distinct(meanings, targets).into_iter().map(|meaning| (&meaning.entry.get().summary, meaning.targets));
+    match &TargetSet::group(summaries)[..] {
+        [(summary, _)] => summary.to_string(),
+        several => several.iter().map(|(summary, on)| format!("{summary} (on {on})")).collect::<Vec<_>>().join(" / "),
+    }
+}
+
+/// What there is to say of a statement besides its summary.
+fn note(program: &Program, statement: &Statement) -> Option<String> {
+    if statement.entry.is_some() {
+        let control = statement.control.filter(|_| statement.words.is_empty()).map(|control| control.as_column());
+        return program.extended_registers(statement).or(control);
+    }
+    match program.item(statement, program.targets_of(statement).0) {
+        Item::Unread { reason, .. } => Some(reason),
+        item => item.problem(),
+    }
+}
+
+fn print(program: &Program, out: &mut Output) -> Outcome {
+    for number in 0..program.line_count() {
+        let line = program.text(number);
         out.text(&line);
-        for (index, entry) in statements.iter().filter_map(|statement| statement.entry).enumerate() {
+        for (index, statement) in program.statements(number).iter().enumerate() {
             if index == 0 {
                 let columns = line.split('\t').fold(None, |before: Option<usize>, piece| {
                     Some(before.map_or(0, |before| (before + 1).next_multiple_of(8)) + piece.width())
                 });
-                out.text(&" ".repeat(COMMENT_COLUMN.saturating_sub(columns.unwrap_or(0)).max(1)));
-                out.text(if entry.key().isa == Isa::Amdgpu { "; " } else { "// " });
-            } else {
-                out.text(" | ");
+                out.buffer.resize(out.buffer.len() + COMMENT_COLUMN.saturating_sub(columns.unwrap_or(0)).max(1), b' ');
             }
-            out.text(&entry.get().summary);
+            let start = if statement.isa == Isa::Amdgpu { "; " } else { "// " };
+            let (targets, mut separator) = (program.targets_of(statement).0, if index == 0 { start } else { " | " });
+            let known = statement.operations().filter(|(_, meanings)| !meanings.is_empty());
+            for text in known.map(|(_, meanings)| summary(meanings, targets)).chain(note(program, statement)) {
+                out.text(std::mem::replace(&mut separator, " | "));
+                out.text(&text);
+            }
         }
         out.end_line()?;
     }
     Ok(())
 }
 
-/// Gives the number of instructions that are missing.
-fn check(name: &str, listing: &Listing, to: Scope, out: &mut Output) -> Result<usize, Failure> {
-    if listing.first_instruction().is_none() {
-        return Err(Failure::WrongCall(format!("{name}: found no instruction to check")));
+/// How many statements were checked, only in part, or not at all.
+#[derive(Default)]
+struct Tally {
+    checked: usize,
+    partial: usize,
+    unread: usize,
+    foreign: usize,
+}
+
+fn check(file: &str, program: &Program, check: PortCheck, out: &mut Output) -> Outcome {
+    let first = program
+        .first_instruction()
+        .ok_or_else(|| Failure::WrongCall(format!("{file}: found no instruction to check")))?;
+    let to = check.to.unwrap_or(program.targets_at(first).0);
+    if !program.runs_on(to) {
+        return Err(Failure::WrongCall(format!("{file} holds another vendor's code than {} runs", Scope::from(to))));
     }
-    if !listing.can_port_to(to) {
-        return Err(Failure::WrongCall(format!("{name} holds another vendor's code than {to} runs")));
-    }
-    let (mut missing, mut unknown) = (0, Vec::new());
-    for number in 0..listing.text.line_count() {
-        let line = listing.text.line(number);
-        for statement in listing.statements(number, &Parts::of(&line)) {
-            if statement.entry.is_none() && unknown.len() < 10 {
-                unknown.push(format!(
-                    "{name}:{}: {} is not known, and was not checked",
-                    number + 1,
-                    statement.mnemonic
-                ));
-            }
-            let Some(Finding { change, message }) = listing.finding(number, &statement, to) else { continue };
-            missing += usize::from(change == Change::Missing);
-            if out.json {
-                out.object(&Row {
-                    change: Some(change.into()),
-                    message: Some(message),
-                    ..Row::new(name, number, &statement)
-                })?;
-            } else {
-                out.line(&format!("{name}:{}: {message}", number + 1))?;
-            }
+    // The status is that of the whole file, even if the reader of the output has gone.
+    out.outlives_reader = true;
+    let mut tally = Tally::default();
+    for line in 0..program.line_count() {
+        let statements = program.statements(line);
+        if let Some(finding) = statements.is_empty().then(|| check.declaration(program, line)).flatten() {
+            let text = program.text(line);
+            report(
+                ListingObject::new(file, line, text.trim(), program.directive(line), program.targets_at(line).0),
+                finding,
+                out,
+            )?;
+        }
+        for statement in &statements {
+            let Some(examined) = check.statement(program, statement) else {
+                tally.foreign += 1;
+                continue;
+            };
+            tally.partial += usize::from(examined.is_partial);
+            *if examined.is_unread() { &mut tally.unread } else { &mut tally.checked } += 1;
+            let object =
+                ListingObject::new(file, line, &statement.text, statement.entry, program.targets_of(statement).0);
+            examined.finding.map_or(Ok(()), |finding| report(object, finding, out))?;
         }
     }
-    unknown.iter().for_each(|message| remark(message));
-    Ok(missing)
+    out.flush()?;
+    remark(&format!("{file}: {}", tally.describe(program, to)));
+    Ok(())
+}
+
+fn report(mut object: ListingObject, finding: Finding, out: &mut Output) -> std::io::Result<()> {
+    out.is_negative |= finding.impact.is_failure();
+    if !out.json {
+        return out.line(&format!("{}:{}: {}", object.file, object.line, finding.message));
+    }
+    (object.change, object.message) = (Some(finding.impact.into()), Some(finding.message));
+    out.object(&object)
+}
+
+impl Tally {
+    fn describe(&self, program: &Program, to: TargetSet) -> String {
+        let lines = |count: usize| format!("{count} line{}", if count == 1 { "" } else { "s" });
+        let counted = [(self.unread, "that could not be read"), (self.foreign, "of another vendor's code")];
+        let mut left_out: Vec<_> = counted
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, what)| format!("{} {what}", lines(*count)))
+            .collect();
+        left_out.extend((self.partial > 0).then(|| format!("the operands without a value in {}", lines(self.partial))));
+        let checked = program.isas().iter().filter(|isa| isa.targets().overlaps(to));
+        left_out.extend(checked.map(|&isa| PortCheck::left_out(isa).into()));
+        format!("checked {} for {}; left out: {}", lines(self.checked), Scope::from(to), left_out.join("; "))
+    }
 }

@@ -1,8 +1,18 @@
 //! Looks up what an instruction does to the flow of a program, and what a target allows.
 
-use super::{EntryId, Flow, MsbSource, Resource, TargetId, db};
+use super::{EntryId, Family, Flow, Isa, MsbSource, Resource, Scope, TargetId, TargetSet, db};
 
 impl EntryId {
+    /// What makes its name unsafe to assemble for a target.
+    pub fn caution(self, target: TargetId) -> Option<&'static str> {
+        self.get()
+            .behaviour
+            .cautions
+            .iter()
+            .find(|caution| caution.0.contains(target))
+            .map(|caution| caution.1.as_str())
+    }
+
     /// The flow of a line that has these modifiers.
     pub fn flow(self, modifiers: &[&str]) -> Flow {
         let mut flows = self.get().behaviour.flows.iter();
@@ -30,6 +40,10 @@ impl Flow {
         matches!(self, Self::Mark | Self::Jump | Self::Branch | Self::Call)
     }
 
+    pub fn is_indirect(self) -> bool {
+        matches!(self, Self::Indirect | Self::IndirectBranch | Self::IndirectCall)
+    }
+
     /// Whether the next instruction can run after this one.
     pub fn falls_through(self) -> bool {
         !matches!(self, Self::Jump | Self::Indirect | Self::End)
@@ -45,6 +59,22 @@ impl TargetId {
     }
 }
 
+impl Isa {
+    pub fn scope(self) -> Scope {
+        match self {
+            Self::Amdgpu => Scope::amd(),
+            Self::Sass => Family::Sass.into(),
+            Self::Ptx => Family::Ptx.into(),
+            Self::Common => Scope::default(),
+        }
+    }
+
+    /// The targets of its vendor.
+    pub fn targets(self) -> TargetSet {
+        self.scope().targets
+    }
+}
+
 impl Resource {
     pub fn label(self) -> &'static str {
         match self {
@@ -56,6 +86,7 @@ impl Resource {
             Self::ScratchBytes => "Scratch bytes",
             Self::Occupancy => "Waves a SIMD",
             Self::CodeBytes => "Code bytes",
+            Self::Lanes => "Lanes",
         }
     }
 }

@@ -144,6 +144,13 @@ impl TargetSet {
             .filter(|(_, share)| !share.is_empty())
     }
 
+    /// Its targets, with the plain, the `a` and the `f` target of one NVIDIA chip together.
+    pub fn by_chip(self) -> impl Iterator<Item = Self> {
+        let chip =
+            |target: TargetId| if target.is_amd() { target.name() } else { target.name().trim_end_matches(['a', 'f']) };
+        Self::group(self.iter().map(|target| (chip(target), target.into()))).into_iter().map(|(_, targets)| targets)
+    }
+
     /// Each distinct value with all the targets that have it, in the order of first appearance.
     pub fn group<T: PartialEq>(values: impl IntoIterator<Item = (T, Self)>) -> Vec<(T, Self)> {
         let mut groups: Vec<(T, Self)> = Vec::new();

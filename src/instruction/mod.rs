@@ -74,6 +74,15 @@ impl Instruction {
         self.is_guarded || self.flow.falls_through()
     }
 
+    /// Where it leads if it stands at this address, unless it names the place.
+    pub fn destination_address(&self, own: u64) -> Option<u64> {
+        self.operands.iter().find_map(|operand| match operand.value {
+            Value::Distance(bytes) => own.checked_add_signed(bytes),
+            Value::Location(address) => Some(address),
+            _ => None,
+        })
+    }
+
     /// All the registers that its operands name.
     pub fn registers(&self) -> impl Iterator<Item = &Registers> {
         self.operands.iter().flat_map(Operand::registers)

@@ -3,51 +3,71 @@
 use super::fields::only_encoding;
 use super::line::clipped;
 use super::{
-    Block, Context, MachineCode, Page, Role, Span, Specimen, TableRow, Topic, encoding_label, hex_words, plain,
+    Block, Context, Language, MachineCode, Page, Role, Span, Specimen, TableRow, Topic, encoding_label, hex_words,
+    plain,
 };
 use crate::amd::{Dialect, Encoded, Invalid, Options, PrintedOperand, Refusal, is_modifier};
 use crate::db::operand::Syntax;
 use crate::db::{EntryId, Kind, Scope, TargetSet};
-use crate::input::{Item, Paste};
+use crate::program::{Item, first_instructions};
 use crate::search::{mnemonic, resolve};
 
 /// Texts, each with the targets on which the input means it.
 type Readings = Vec<(String, TargetSet)>;
 
 impl Page {
-    /// `line` is the assembly that the item came from, if it did.
-    pub fn item(item: &Item, line: Option<&str>, context: Context) -> Self {
-        let options = context.options;
-        match item {
-            Item::Valid { instruction, .. } => {
-                item.entry().map_or_else(Self::default, |id| Self::instruction(id, instruction, line, options))
-            }
-            Item::Invalid { invalid, .. } => Self::invalid(invalid, options),
-            Item::Refused { dialect, line, refusal } => Self::refused(dialect, line, refusal, options),
-            Item::Sass(decoded) => Self::sass_item(decoded, context.scope.targets),
-            Item::Line(line, verdict) => Self::line(line, verdict),
-        }
-    }
-
     /// The page of the instruction that starts with some words, or of what is wrong with them.
     pub fn words(dialect: &Dialect, words: &[u32], context: Context) -> Self {
-        let item = match dialect.decode(words) {
-            Ok(instruction) => Item::Valid { address: 0, instruction },
-            Err(invalid) => Item::Invalid { address: 0, invalid, words: invalid.words().into() },
-        };
-        Self::item(&item, None, context)
+        let item =
+            dialect.decode(words).map_or_else(|invalid| Item::Invalid(invalid, invalid.words().into()), Item::Decoded);
+        Self::item(&item, context)
     }
 
-    fn instruction(id: EntryId, instruction: &Encoded, line: Option<&str>, options: Options) -> Self {
-        let context = Context { scope: TargetSet::from(instruction.dialect.target).into(), options };
-        let caption = only_encoding(encoding_label(instruction.form.encoding()));
-        let mut page = Self::about(id, context, |page| page.add_instruction(id, instruction, caption));
-        page.narrow_to(Specimen::Encoded(*instruction));
-        page.add(Topic::Pieces, [Block::Table(piece_rows(instruction))]);
-        match line {
-            Some(line) => page.add_readings(Topic::SameLine, encodings_of(line, Scope::amd(), options, with_words)),
-            None => page.add_readings(Topic::SameBits, Paste::first_instructions(instruction.words(), options)),
+    pub fn item(item: &Item, context: Context) -> Self {
+        let options = context.options;
+        match item {
+            Item::Decoded(encoded) => {
+                let mut page = Self::encoded(encoded, options);
+                page.add_readings(Topic::SameBits, first_instructions(encoded.words(), options));
+                page
+            }
+            Item::Assembled(assembled, line) => {
+                let mut page = Self::encoded(&assembled.encoded, options);
+                if let Some(lack) = item.lacks_values() {
+                    let warning = Span::new(
+                        format!("{}. What follows has a stand-in there.", lack.replace('`', "")),
+                        Role::Warning,
+                    );
+                    page.add(
+                        Topic::Line,
+                        [Block::Code(Language::Assembly, line.clone()), Block::Paragraph(vec![warning])],
+                    );
+                    page.bits = None;
+                }
+                page
+            }
+            Item::Invalid(invalid, _) => Self::invalid(invalid, options),
+            Item::Refused { dialect, line, refusal } => Self::refused(dialect, line, refusal, options),
+            Item::Sass(read, _) => Self::sass_words(read, item.parsed_line(), context.scope.targets),
+            Item::Line(line, verdict) => Self::line(line, verdict),
+            Item::Complaint { text, feature, verdict } => Self::complaint(text, feature, item.entry(), verdict),
+            Item::Unread { text, reason, is_fault } => {
+                let mut page =
+                    Self { title: clipped(text.split_whitespace().next().unwrap_or_default()), ..Self::default() };
+                let reason = Span::new(sentence(reason), if *is_fault { Role::Warning } else { Role::Plain });
+                page.add(Topic::Line, [Block::Code(Language::Assembly, text.clone()), Block::Paragraph(vec![reason])]);
+                page
+            }
         }
+    }
+
+    fn encoded(encoded: &Encoded, options: Options) -> Self {
+        let Some(id) = encoded.entry() else { return Self::default() };
+        let context = Context { scope: TargetSet::from(encoded.dialect.target).into(), options };
+        let caption = only_encoding(encoding_label(encoded.form.encoding()));
+        let mut page = Self::about(id, context, |page| page.add_instruction(id, encoded, caption));
+        page.add(Topic::Pieces, [Block::Table(piece_rows(encoded))]);
+        page.narrow_to(Specimen::Encoded(*encoded));
         page
     }
 
@@ -56,7 +76,7 @@ impl Page {
         let mut page = Self { title: hex_words(invalid.words()), subtitle: target.name().into(), ..Self::default() };
         page.prepend(format!("Not an instruction on {}: {invalid}.", target.name()), Role::Warning);
         page.add(Topic::Bits, [Block::Diagram(invalid.fields())]);
-        page.add_readings(Topic::SameBits, Paste::first_instructions(invalid.following(), options));
+        page.add_readings(Topic::SameBits, first_instructions(invalid.following(), options));
         if let Some(layout) = invalid.layout {
             page.add_fields(&invalid.fields(), &layout.parts, target);
         }
@@ -77,13 +97,14 @@ impl Page {
         let mut page = named.map_or_else(Self::default, |(id, scope)| Self::entry(id, Context { scope, options }, 0));
         let message = Span::new(format!("Refused on {}: {refusal}.", dialect.target.name()), Role::Warning);
         page.add(Topic::Line, [Block::Marked(line.into(), refusal.place.clone()), Block::Paragraph(vec![message])]);
-        page.add_readings(Topic::Accepted, encodings_of(line, Scope::amd(), options, with_words));
+        // The bits of the example would pass for those of the line.
+        page.bits = None;
         page.narrow_to(Specimen::Unread);
         page.title = name.into();
         page
     }
 
-    fn add_readings(&mut self, topic: Topic, readings: Readings) {
+    pub(super) fn add_readings(&mut self, topic: Topic, readings: Readings) {
         let rejecting = Scope::amd().targets - readings.iter().map(|(_, targets)| *targets).collect();
         let rejected = match rejecting {
             _ if readings.is_empty() => "Not valid on any target".into(),
@@ -109,10 +130,7 @@ impl Page {
             (Topic::Swizzle, "ds_swizzle_b32 v0, v1 offset:"),
         ];
         for (topic, start) in uses {
-            page.add(
-                topic,
-                reading_blocks(encodings_of(&format!("{start}{value}"), context.scope, context.options, Encoded::text)),
-            );
+            page.add(topic, reading_blocks(texts_of(&format!("{start}{value}"), context)));
         }
         page
     }
@@ -155,15 +173,21 @@ fn piece_rows(instruction: &Encoded) -> Vec<TableRow> {
     rows
 }
 
-fn with_words(instruction: &Encoded) -> String {
-    format!("{}   {}", instruction.text(), hex_words(instruction.words()))
+/// Its text, and then its words if they are known.
+pub(super) fn with_words(item: &Item) -> String {
+    format!("{}   {}", item.text(), hex_words(item.words())).trim_end().into()
 }
 
-fn encodings_of(line: &str, scope: Scope, options: Options, describe: fn(&Encoded) -> String) -> Readings {
-    let targets = (scope.targets & Scope::amd().targets).iter();
-    TargetSet::group(
-        targets.filter_map(|target| Some((describe(&Dialect::new(target, options).encode(line).ok()?), target.into()))),
-    )
+/// A clause with a capital letter and a full stop.
+pub(super) fn sentence(clause: &str) -> String {
+    let mut letters = clause.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+}
+
+/// How each of AMD's targets in a scope prints a line that it takes.
+fn texts_of(line: &str, context: Context) -> Readings {
+    let text = |target| Some((Dialect::new(target, context.options).encode(line).ok()?.text(), target.into()));
+    TargetSet::group((context.scope.targets & Scope::amd().targets).iter().filter_map(text))
 }
 
 fn reading_blocks(readings: Readings) -> impl Iterator<Item = Block> {

@@ -2,50 +2,58 @@
 
 use super::builtin::shown_targets;
 use super::{Block, Context, Language, Page, Role, Span, Spans, Specimen, Topic, plain, prose, spaced};
-use crate::db::lines::{Evidence, Lowering};
+use crate::db::lines::{Evidence, Feature, Lowering};
 use crate::db::{EntryId, Isa, Scope, TargetSet, opcode};
-use crate::nvidia::line::{Line, Need, PieceKind, Statement, TruthTable, Verdict, lowerings, usage};
+use crate::nvidia::line::{Need, ParsedLine, PieceKind, TruthTable, Verdict, instructions_called, lowerings, usage};
 
 const SOURCES_SHOWN: usize = 12;
 const LOWERING_NOTE: &str = "Observed with ptxas, for operands that differ in each thread. Moves are left out, and a comparison may be inverted together with its use.";
 
 impl Page {
-    pub(super) fn line(line: &Line, verdict: &Verdict) -> Self {
-        let context = Context { scope: verdict.asked, ..Context::default() };
-        // The bits of an example would pass for those of the line.
-        let mut page = line.entry().map_or_else(Self::default, |id| match id.key().isa {
-            Isa::Sass => Self::about(id, context, |page| page.add_text(id)),
-            _ => Self::entry(id, context, 0),
-        });
-        page.remove(Topic::Summary);
-
-        let missing =
-            verdict.missing.iter().map(|text| Block::Paragraph(vec![Span::new(format!("{text}."), Role::Warning)]));
-        page.add(Topic::Line, [Block::Code(Language::Assembly, line.text().into())].into_iter().chain(missing));
-        match line {
-            Line::Statement(statement) => page.add_pieces(statement),
-            Line::Complaint { feature, .. } => {
-                let links = spaced(feature.instructions.iter().map(|&id| Span::link(id.get().name.as_str(), id)));
-                page.add(Topic::Line, [Block::Paragraph([plain("It is a part of "), links].concat())]);
-                page.title = feature.name.to_string();
-            }
-            Line::Logic { table, .. } => {
-                (page.title, page.syntax) = ("Truth table".into(), format!("{:#04x}", table.0))
-            }
-        }
+    pub(super) fn line(line: &ParsedLine, verdict: &Verdict) -> Self {
+        let mut page = Self::judged(Some(line.entry), &line.text, verdict);
+        page.add_pieces(line);
+        let specimen = if line.operands.is_empty() { Specimen::Named } else { Specimen::Opcode };
+        page.narrow_to(specimen(line.opcode.clone()));
         page.add(Topic::TruthTable, line.truth_table().map(truth_table));
-        if line.entry().is_none_or(|id| id.key().isa == Isa::Ptx) {
-            page.add(Topic::LineNeeds, [needs(&verdict.needs)]);
-        }
-        if let Line::Statement(statement) = line {
-            page.add_own_lowerings(statement, verdict.asked);
-            let specimen = if statement.operands.is_empty() { Specimen::Named } else { Specimen::Opcode };
-            page.narrow_to(specimen(statement.opcode.clone()));
-        }
+        page.add_own_lowerings(line, verdict.asked);
         page
     }
 
-    pub(super) fn add_pieces(&mut self, statement: &Statement) {
+    /// `entry` is the one instruction that has the feature, if only one has.
+    pub(super) fn complaint(text: &str, feature: &'static Feature, entry: Option<EntryId>, verdict: &Verdict) -> Self {
+        let mut page = Self::judged(entry, text, verdict);
+        let links = spaced(feature.instructions.iter().map(|&id| Span::link(id.get().name.as_str(), id)));
+        page.add(Topic::Line, [Block::Paragraph([plain("It is a part of "), links].concat())]);
+        Self { title: feature.name.to_string(), ..page }
+    }
+
+    pub fn logic(text: &str, table: TruthTable) -> Self {
+        let mut page = Self { title: "Truth table".into(), syntax: format!("{:#04x}", table.0), ..Self::default() };
+        page.add(Topic::Line, [Block::Code(Language::Assembly, text.into())]);
+        page.add(Topic::TruthTable, [truth_table(table)]);
+        page
+    }
+
+    /// A line with what it needs and what of that is missing, above the page of its instruction.
+    fn judged(entry: Option<EntryId>, text: &str, verdict: &Verdict) -> Self {
+        let context = Context { scope: verdict.asked, ..Context::default() };
+        let is_sass = entry.is_some_and(|id| id.key().isa == Isa::Sass);
+        let mut page = match entry {
+            // The bits of an example would pass for those of the line.
+            Some(id) if is_sass => Self::about(id, context, |page| page.add_text(id)),
+            Some(id) => Self::entry(id, context, 0),
+            None => Self::default(),
+        };
+        page.remove(Topic::Summary);
+        let missing =
+            verdict.missing.iter().map(|text| Block::Paragraph(vec![Span::new(format!("{text}."), Role::Warning)]));
+        page.add(Topic::Line, [Block::Code(Language::Assembly, text.into())].into_iter().chain(missing));
+        page.add(Topic::LineNeeds, (!is_sass).then(|| needs(&verdict.needs)));
+        page
+    }
+
+    pub(super) fn add_pieces(&mut self, statement: &ParsedLine) {
         let rows = statement.pieces().into_iter().map(|piece| {
             let text = if piece.kind == PieceKind::Suffix { format!("  {}", piece.text) } else { clipped(&piece.text) };
             let name = match piece.entry.filter(|_| piece.kind != PieceKind::Opcode) {
@@ -58,7 +66,7 @@ impl Page {
     }
 
     /// The probes that have the very opcode of a line.
-    fn add_own_lowerings(&mut self, statement: &Statement, scope: Scope) {
+    fn add_own_lowerings(&mut self, statement: &ParsedLine, scope: Scope) {
         let all = near_lowerings(statement.entry, scope);
         if statement.isa() == Isa::Ptx {
             self.add(
@@ -184,7 +192,7 @@ fn sources(lowerings: impl Iterator<Item = &'static Lowering>) -> Vec<Block> {
         let ptx = opcode::split(&lowering.ptx).0;
         if !shown.contains(&ptx) && shown.len() < SOURCES_SHOWN {
             shown.push(ptx);
-            let entry = Statement::parse(&lowering.ptx).map(|statement| statement.entry);
+            let entry = instructions_called(ptx, Isa::Ptx).pop().map(|(entry, _)| entry);
             let source = entry.map_or(Span::plain(ptx), |entry| Span::link(ptx, entry));
             rows.push(Block::Paragraph(vec![source, Span::plain(format!(" → {}", lowering.sass))]));
         }

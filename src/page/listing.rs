@@ -1,117 +1,121 @@
-//! The pages beside a listing: that of the line under the cursor, and a kernel at a glance.
+//! The pages of a program: that of a statement with all that the lines around it add, and a kernel at a glance.
 
-use super::{Block, Context, Page, Role, Span, Spans, Specimen, Topic, plain};
-use crate::db::{Isa, Scope};
-use crate::input::{Item, Parts};
-use crate::listing::{LineBits, Listing, Statement, Summary};
+use super::code::{sentence, with_words};
+use super::{Block, Context, Page, Role, Span, Spans, Topic, plain};
+use crate::checks::{Finding, PortCheck};
+use crate::db::{Isa, Scope, TargetSet};
+use crate::program::{Item, Program, Statement, Summary};
 
 const BAR_COLUMNS: usize = 20;
 const SETTERS_SHOWN: usize = 3;
 
 impl Page {
-    /// `to` is the scope of a porting check.
-    pub fn listing_line(listing: &Listing, line: usize, to: Option<Scope>) -> Self {
-        let line = listing.owner(line);
-        let text = listing.text.line(line);
-        let parts = Parts::of(&text);
-        let statements = listing.statements(line, &parts);
-        let context = Context { scope: listing.targets_at(line).0.into(), options: listing.options };
-        let Some(first) = statements.first() else {
-            let data = listing.amd_bits(line).filter(|bits| bits.is_printed);
-            return match (data, listing.directive(line, &parts)) {
-                (Some(bits), _) => Self::item(&bits.item, None, context),
-                (None, Some(directive)) => Self::entry(directive, context, 0),
-                (None, None) => Self::default(),
+    /// A statement on targets that read it alike. With `compares`, it also says what its line is on all others.
+    pub fn statement(program: &Program, statement: &Statement, within: TargetSet, compares: bool) -> Self {
+        let (item, options) = (program.item(statement, within), program.options());
+        let context = Context { scope: program.targets_within(statement, within).into(), options };
+        let mut page = Self::item(&item, context);
+        if compares && matches!(item, Item::Assembled(..) | Item::Refused { .. }) {
+            let describe = |target| {
+                let there = program.assemble(statement.line, &statement.text, target, None);
+                there.is_valid().then(|| (with_words(&there), target.into()))
             };
+            let readings = TargetSet::group(Isa::Amdgpu.targets().iter().filter_map(describe));
+            page.add_readings(if item.is_valid() { Topic::SameLine } else { Topic::Accepted }, readings);
+        }
+        let counts =
+            program.counts(statement.line).into_iter().map(|(heading, count)| vec![plain(count), plain(heading)]);
+        page.add(Topic::Counts, [Block::Table(counts.collect())]);
+        for remark in program.remarks(statement, &item, within).iter().rev() {
+            page.prepend(sentence(remark), Role::Warning);
+        }
+        page
+    }
+
+    /// The line under the viewer's cursor.
+    pub fn listing_line(program: &Program, line: usize, check: Option<PortCheck>) -> Self {
+        let line = program.owner(line);
+        let context = Context { scope: program.targets_at(line).0.into(), options: program.options() };
+        let mut page = match (program.statements(line).first(), program.directive(line)) {
+            (Some(statement), _) => Self::each_reading(program, statement),
+            (None, Some(directive)) => Self::entry(directive, context, 0),
+            (None, None) => Self::default(),
         };
-        let mut page = Self::statement(listing, line, first, context);
-        for barrier in listing.barriers(line).iter().rev() {
+        for barrier in program.barriers(line).iter().rev() {
             let setter = |&above: &usize| {
-                let text = listing.text.line(above);
-                let code = Parts::of(&text).code.split(';').next().unwrap_or_default().trim();
-                format!("line {} ({code})", above + 1)
+                let text = program.statements(above).pop().map(|statement| statement.text);
+                format!("line {} ({})", above + 1, text.unwrap_or_default())
             };
             let mut setters: Vec<_> = barrier.setters.iter().take(SETTERS_SHOWN).map(setter).collect();
-            setters.extend(
-                barrier
-                    .setters
-                    .len()
-                    .checked_sub(SETTERS_SHOWN)
-                    .filter(|&more| more > 0)
-                    .map(|more| format!("{more} more")),
-            );
+            if barrier.setters.len() > SETTERS_SHOWN {
+                setters.push(format!("{} more", barrier.setters.len() - SETTERS_SHOWN));
+            }
             let setters = if setters.is_empty() { "no line just above".into() } else { setters.join(", ") };
             page.prepend(format!("Waits on scoreboard {}, set by {setters}.", barrier.number), Role::Plain);
         }
-        for finding in statements.iter().rev().filter_map(|statement| listing.finding(line, statement, to?)) {
+        for finding in check.iter().flat_map(|check| check.findings(program, line)).rev() {
             page.prepend(format!("{}.", finding.message), Role::Warning);
         }
         page
     }
 
-    fn statement(listing: &Listing, line: usize, statement: &Statement, context: Context) -> Self {
-        let (item, remark) = match statement.isa {
-            Isa::Amdgpu => match listing.amd_bits(line) {
-                Some(LineBits { item: Item::Refused { refusal, .. }, .. }) => {
-                    (None, format!("The bits below are an example's, for this line does not encode here: {refusal}."))
-                }
-                Some(LineBits { item, has_fixups: true, .. }) => {
-                    (Some(item), "Its label or symbol stands as 0 in the bits.".into())
-                }
-                bits => (bits.map(|bits| bits.item), String::new()),
-            },
-            _ => {
-                let as_text = || {
-                    let parsed = listing.nvidia_line(line, statement)?;
-                    let verdict = parsed.verdict(context.scope, Default::default());
-                    Some(Item::Line(parsed, verdict))
-                };
-                (listing.sass_bits(line, statement).map(Item::Sass).or_else(as_text), String::new())
+    /// Where the targets that fit read a statement differently, each reading comes first and no bits can be copied.
+    fn each_reading(program: &Program, statement: &Statement) -> Self {
+        let items = program.items(statement);
+        let [(_, commonest), others @ ..] = &items[..] else { return Self::default() };
+        let mut page = Self::statement(program, statement, *commonest, others.is_empty());
+        if others.is_empty() {
+            if commonest.len() > 1 && page.bits.is_some() {
+                page.subtitle = commonest.to_string();
             }
-        };
-        let (mut page, remark) = match (item, statement.entry) {
-            (Some(item), _) => (Self::item(&item, None, context), remark),
-            (None, Some(entry)) => {
-                let mut page = Self::entry(entry, context, 0);
-                page.narrow_to(Specimen::Unread);
-                (page, remark)
-            }
-            (None, None) => (Self::default(), format!("{} is no known instruction.", statement.mnemonic)),
-        };
-        if !remark.is_empty() {
-            page.prepend(remark, Role::Warning);
+            return page;
         }
+        let row = |(item, targets): &(Item, TargetSet)| {
+            let text = item.problem().map_or_else(|| with_words(item), |problem| format!("not valid: {problem}"));
+            let summary = item.entry().filter(|&entry| Some(entry) != items[0].0.entry());
+            let summary = summary.map(|entry| format!(": {}", entry.get().summary)).unwrap_or_default();
+            [
+                Block::Paragraph(vec![Span::new(text, Role::Code)]),
+                Block::Table(vec![vec![plain(""), plain(format!("on {targets}{summary}"))]]),
+            ]
+        };
+        let advice =
+            Span::new("The rest of this page is the first reading. Choose a target to copy bits.", Role::Warning);
+        page.add(Topic::Readings, items.iter().flat_map(row).chain([Block::Paragraph(vec![advice])]));
+        page.bits = None;
         page
     }
 
-    pub fn glance(summary: &Summary, to: Option<Scope>) -> Self {
+    /// `porting` has the targets of a check, and how often it makes each finding in the kernel.
+    pub fn glance(summary: &Summary, porting: Option<(TargetSet, Vec<(Finding, usize)>)>) -> Self {
         let mut page = Self { title: "At a glance".into(), ..Self::default() };
         let total: usize = summary.mnemonics.iter().map(|(_, count)| count).sum();
-        let resources = summary.resources.iter().map(|&(label, value, key)| {
-            vec![
-                plain(label),
-                plain(value.to_string()),
-                plain(key.map_or("counted".into(), |key| format!("stated as {key}"))),
-            ]
-        });
-        let counted = vec![plain("Instructions"), plain(total.to_string()), plain("counted, without the padding")];
-        let rows = [counted].into_iter().chain(resources).collect();
+        let row = |label: &'static str, value: u64, source: String| {
+            vec![plain(label), plain(value.to_string()), plain(source)]
+        };
+        let mut rows = vec![
+            row("Instructions", total as u64, "counted, without the padding".into()),
+            row("Basic blocks", summary.blocks as u64, format!("counted; {} branch back", summary.backward_branches)),
+        ];
+        rows.extend(summary.resources.iter().map(|&(resource, value, key)| {
+            row(resource.label(), value, key.map_or("counted".into(), |key| format!("stated as {key}")))
+        }));
         page.add(
             Topic::Summary,
-            [Block::Paragraph(vec![Span::new(summary.kernel.title(), Role::Strong)]), Block::Table(rows)],
+            [Block::Paragraph(vec![Span::new(summary.title.clone(), Role::Strong)]), Block::Table(rows)],
         );
 
-        if let Some(to) = to {
-            let rows = summary
-                .findings
-                .iter()
-                .map(|(finding, count)| vec![plain(format!("{count}×")), plain(finding.message.clone())]);
-            let verdict = if summary.findings.is_empty() {
-                format!("Every instruction is the same on {to}.")
-            } else {
-                String::new()
-            };
-            page.add(Topic::Porting, [Block::Table(rows.collect()), Block::Paragraph(plain(verdict))]);
+        if let Some((to, findings)) = porting {
+            let verdict =
+                findings.is_empty().then(|| format!("The check finds nothing to change for {}.", Scope::from(to)));
+            let rows =
+                findings.into_iter().map(|(finding, count)| vec![plain(format!("{count}×")), plain(finding.message)]);
+            let left_out = summary.mnemonics.first().map(|(entry, _)| PortCheck::left_out(entry.key().isa));
+            let notes = verdict.into_iter().chain(left_out.map(|left_out| format!("It leaves out {left_out}.")));
+            page.add(
+                Topic::Porting,
+                [Block::Table(rows.collect())].into_iter().chain(notes.map(|note| Block::Paragraph(plain(note)))),
+            );
         }
         page.add(Topic::ByUnit, [bars(summary.units.iter().map(|&(unit, count)| (Span::plain(unit), count)), total)]);
         let mnemonics =

@@ -6,8 +6,8 @@ use super::{Block, Context, MachineCode, Page, Role, Span, Spans, Topic, plain};
 use crate::bits::FieldValue;
 use crate::db::sass::{Family, Form};
 use crate::db::{EntryId, Family as Tab, Scope, TargetSet};
-use crate::nvidia::line::Statement;
-use crate::nvidia::sass::{Control, Decoded, Instruction, Piece, forms_of};
+use crate::nvidia::line::{ParsedLine, Verdict};
+use crate::nvidia::sass::{Control, FilledHole, SassInstruction, SassWords, forms_of};
 
 const UNSEEN: &str = "That it exists there rests on published lists, and is assumed for chips newer than those.";
 
@@ -41,12 +41,16 @@ impl Page {
     }
 
     /// A decoded word, or what is wrong with it.
-    pub(super) fn sass_item(decoded: &Decoded, targets: TargetSet) -> Self {
-        let known = decoded.result.as_ref().ok().and_then(|instruction| Some((instruction, instruction.entry()?)));
-        let Some((instruction, id)) = known else {
+    pub(super) fn sass_words(decoded: &SassWords, line: Option<ParsedLine>, targets: TargetSet) -> Self {
+        let Some((instruction, id)) = decoded.result.as_ref().ok().zip(decoded.entry()) else {
             let mut page = Self { title: halves(&decoded.words), subtitle: "SASS".into(), ..Self::default() };
+            if let Some(line) = &line {
+                // The listing's own text can still be explained.
+                page = Self::line(line, &Verdict::new(line.needs(), targets.into(), None));
+            }
             if let Err(problem) = &decoded.result {
-                page.prepend(format!("Not an instruction: {problem}."), Role::Warning);
+                let start = if line.is_some() { "Its bits are not decoded" } else { "Not an instruction" };
+                page.prepend(format!("{start}: {problem}."), Role::Warning);
             }
             page.bits = Some(MachineCode { dialect: None, words: decoded.words.clone(), pattern: None, text: None });
             return page;
@@ -54,13 +58,7 @@ impl Page {
         let caption = only_encoding(instruction.form.label(instruction.family));
         let context = Context { scope: targets.into(), ..Context::default() };
         let mut page = Self::about(id, context, |page| page.add_sass(id, instruction, None, targets, caption));
-        // A listing's own text has what the decoder may not know.
-        let text = decoded.line.clone().or(instruction.is_complete().then(|| instruction.text()));
-        if let Some(statement) =
-            text.and_then(|text| Statement::parse(&(text + ";"))).filter(|statement| statement.entry == id)
-        {
-            page.add_pieces(&statement);
-        }
+        line.filter(|line| line.entry == id).into_iter().for_each(|line| page.add_pieces(&line));
         page
     }
 
@@ -68,7 +66,7 @@ impl Page {
     fn add_sass(
         &mut self,
         id: EntryId,
-        instruction: &Instruction,
+        instruction: &SassInstruction,
         listed: Option<&'static str>,
         targets: TargetSet,
         caption: Spans,
@@ -141,7 +139,7 @@ fn evidence(form: &Form, targets: TargetSet) -> String {
     format!("Evidence: {source}. NVIDIA documents no encoding; bits above a ? are unknown.")
 }
 
-fn field_row(field: &FieldValue, pieces: &[Piece]) -> Option<Vec<Spans>> {
+fn field_row(field: &FieldValue, pieces: &[FilledHole]) -> Option<Vec<Spans>> {
     let (purpose, is_published) = match (field.piece, field.name) {
         (Some(piece), _) => (pieces[piece].field.meaning.as_str(), pieces[piece].field.is_published),
         (None, "opcode") => ("The operation and its operand form", true),

@@ -5,12 +5,16 @@
 pub enum Topic {
     /// Something that holds for this page alone, such as how it was found.
     Remark,
+    /// What each group of the targets that fit makes of a line.
+    Readings,
     /// The line of code that the page is about, and what is wrong with it.
     Line,
     /// Where a line that is refused here is taken.
     Accepted,
     Summary,
     Declaration,
+    /// What a profiler has counted for a line.
+    Counts,
     Encoding,
     /// Words that are no instruction.
     Bits,
@@ -70,6 +74,8 @@ impl Topic {
         Some(match self {
             Self::Remark | Self::Line | Self::Summary | Self::Declaration | Self::Keys | Self::Credit => return None,
             Self::Accepted | Self::SameLine => "This line on every target",
+            Self::Readings => "The targets that fit read it differently",
+            Self::Counts => "Counted by the profiler",
             Self::Encoding => "Encoding",
             Self::Bits => "Bits",
             Self::Layout => "Layout",
@@ -119,7 +125,10 @@ impl Topic {
 
     /// Whether it belongs to the shortest account of an instruction, as when several are explained at once.
     pub(super) fn is_essential(self) -> bool {
-        matches!(self, Self::Remark | Self::Line | Self::Summary | Self::Encoding | Self::Bits | Self::Pieces)
+        matches!(
+            self,
+            Self::Remark | Self::Line | Self::Summary | Self::Counts | Self::Encoding | Self::Bits | Self::Pieces
+        )
     }
 
     /// Whether it helps to understand one given line, as opposed to writing others.

@@ -2,6 +2,7 @@
 
 mod filter;
 mod names;
+mod question;
 mod words;
 
 use crate::db::{Builtin, EntryId, Kind, Mention, Scope, SearchKey};
@@ -9,6 +10,7 @@ use filter::Filter;
 pub use names::{Named, mnemonic, resolve};
 use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher, Utf32Str};
+pub use question::Question;
 use std::cell::RefCell;
 use std::cmp::Reverse;
 use words::{Matches, Words, one_edit_apart};
@@ -68,7 +70,7 @@ impl Query {
             query.split_whitespace().partition(|word| Filter::parse(word).is_some());
         let text = text.join(" ");
         let text = names::mnemonic_of_line(&text).unwrap_or(&text).to_owned();
-        let bare = Builtin::without_prefix(names::without_suffix(&text));
+        let bare = Builtin::without_prefix(crate::amd::without_suffix(&text));
         Self {
             filters: filters.into_iter().filter_map(Filter::parse).collect(),
             words: Words::new(bare),

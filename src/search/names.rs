@@ -1,5 +1,6 @@
 //! Recognises a name as people write it: in any case, with a suffix or modifiers, or at the head of a line.
 
+use crate::amd::without_suffix;
 use crate::db::{Builtin, EntryId, Isa, Kind, Scope, db};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,17 +58,6 @@ fn spelled_like(named: &Named, name: &str) -> bool {
 
 fn stored(name: &str) -> &'static str {
     &db().names_from(name)[0].text
-}
-
-pub(super) fn without_suffix(name: &str) -> &str {
-    let strip = |name: &'_ str, suffix: &str| {
-        name.len()
-            .checked_sub(suffix.len())
-            .filter(|&end| name.get(end..).is_some_and(|tail| tail.eq_ignore_ascii_case(suffix)))
-    };
-    ["_dpp8", "_dpp", "_sdwa", "_e32", "_e64"]
-        .iter()
-        .fold(name, |name, suffix| &name[..strip(name, suffix).unwrap_or(name.len())])
 }
 
 /// The names whose dotted parts all occur, in order, among those of `written`; the longest first.

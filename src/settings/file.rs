@@ -55,7 +55,7 @@ impl Settings {
     /// The defaults, if there is no file.
     pub fn load() -> Result<Self, Mistake> {
         let Some(path) = Self::path().filter(|path| path.exists()) else { return Ok(Self::default()) };
-        let text = crate::input::Lines::read_all(&path);
+        let text = std::fs::File::open(&path).and_then(|file| crate::program::LineReader::new(file).rest(1 << 20));
         let text = text.map_err(|error| Mistake { place: path.display().to_string(), message: error.to_string() })?;
         Self::parse(&text).map_err(|(line, message)| Mistake { place: format!("{}:{line}", path.display()), message })
     }

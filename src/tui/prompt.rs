@@ -1,8 +1,8 @@
 //! A line of text being typed.
 
 use super::canvas::Canvas;
-use crate::input::printable;
 use crate::page::Role;
+use crate::program::printable;
 use crate::settings::{Action, Key};
 use ratatui::layout::{Position, Rect};
 use tui_input::{Input, InputRequest};

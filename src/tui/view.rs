@@ -76,8 +76,8 @@ pub enum Pick {
     Stack(TargetId),
     /// The target against which a listing is checked.
     Port(TargetId),
-    /// A target of a bundle.
-    Image(String),
+    /// One of the ways to read a file, such as a target of a bundle.
+    Reading(usize),
     /// A line of the listing.
     Line(usize),
     Copy(CopyFormat),

@@ -1,6 +1,7 @@
 //! Runs the real binary without a terminal.
 #![allow(dead_code, reason = "each test file uses a part")]
 
+use isa_tui::program::{Choice, Document, Excerpt, Item, Orders, Program, ReadError, Source};
 use serde_json::Value;
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -50,6 +51,25 @@ impl Run {
             assert!(self.flat().contains(phrase), "no `{phrase}` in:\n{}{}", self.stdout, self.stderr);
         }
     }
+}
+
+pub fn choice(architecture: &str) -> Choice {
+    architecture.parse().unwrap()
+}
+
+pub fn document(bytes: impl Into<Vec<u8>>, choice: &Choice) -> Result<Document, ReadError> {
+    Document::new(Source::of_bytes(bytes)?.contents(choice)?, choice, Orders::All)
+}
+
+/// The first reading of a file, surveyed.
+pub fn program(bytes: impl Into<Vec<u8>>, choice: &Choice) -> Result<Program, ReadError> {
+    let mut program = document(bytes, choice)?.program;
+    program.survey_all();
+    Ok(program)
+}
+
+pub fn items(excerpt: &Excerpt) -> Vec<Item> {
+    excerpt.program().all_statements().map(|statement| excerpt.program().item(&statement, excerpt.targets)).collect()
 }
 
 /// The rows of a file of `tests/cases/`.

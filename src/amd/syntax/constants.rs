@@ -83,6 +83,22 @@ impl Constant {
     }
 }
 
+impl Register {
+    /// The bits of the constant that an operand code stands for, if it stands for one.
+    pub(in crate::amd) fn constant_of(&self, code: u32, literal: u64) -> Option<u64> {
+        let bits = match code {
+            LITERAL if self.constant == Constant::F64 => literal << 32,
+            LITERAL => literal & 0xffff_ffff,
+            LITERAL64 if self.accepts.literal64 => literal,
+            _ if !is_inline(code) => return None,
+            ZERO..MINUS_ONE => (code - ZERO).into(),
+            MINUS_ONE..FIRST_FLOAT => !u64::from(code - MINUS_ONE),
+            _ => self.constant.floats()[(code - FIRST_FLOAT) as usize],
+        };
+        Some(bits & u64::MAX >> (64 - self.constant.width()))
+    }
+}
+
 impl Dialect {
     fn has_inline(&self, code: u32) -> bool {
         code != INVERSE_TWO_PI || self.name_of(Table::ScalarOperand, code).is_some()

@@ -21,6 +21,7 @@ pub use printer::Fault;
 pub(super) use printer::Printer;
 pub use problem::accepts;
 pub(super) use problem::{Problem, Reason};
+pub(super) use registers::{FIRST_VGPR, VCC};
 
 use super::{Dialect, Words};
 use crate::db::Form;

@@ -15,6 +15,8 @@ pub struct NewBehaviour {
     pub results: Vec<(String, String)>,
     pub is_padding: bool,
     pub vgpr_msb: Vec<(TargetSet, MsbSource)>,
+    /// What makes a line that assembles unsafe on some targets.
+    pub cautions: Vec<(TargetSet, String)>,
 }
 
 /// Where a wave goes on after an instruction.
@@ -80,6 +82,8 @@ pub enum Resource {
     ScratchBytes,
     Occupancy,
     CodeBytes,
+    /// The lanes of a wave.
+    Lanes,
 }
 
 #[derive(Archive, Serialize)]

@@ -4,71 +4,16 @@ mod logic;
 mod needs;
 mod notes;
 mod operands;
-mod statement;
+mod parsed;
+mod values;
 
 pub use logic::TruthTable;
 pub use needs::{Need, Verdict};
-pub use statement::{Piece, PieceKind, Statement};
+pub use parsed::{LinePiece, ParsedLine, PieceKind, instructions_called};
+pub use values::is_operand;
 
-use crate::db::lines::{Evidence, Feature, Lowering, Usage};
-use crate::db::{EntryId, TargetSet, db};
-
-/// Something that a line of text holds.
-#[derive(Clone)]
-pub enum Line {
-    Statement(Statement),
-    /// A message in which `ptxas` misses a feature.
-    Complaint {
-        text: String,
-        feature: &'static Feature,
-    },
-    /// A logic expression, or the table of one.
-    Logic {
-        text: String,
-        table: TruthTable,
-    },
-}
-
-/// What the text around a line declares.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Declared {
-    pub target: Option<TargetSet>,
-    /// The PTX version, 7.4 as 74.
-    pub version: Option<u32>,
-}
-
-impl Line {
-    pub fn text(&self) -> &str {
-        match self {
-            Self::Statement(statement) => &statement.text,
-            Self::Complaint { text, .. } | Self::Logic { text, .. } => text,
-        }
-    }
-
-    pub fn truth_table(&self) -> Option<TruthTable> {
-        match self {
-            Self::Statement(statement) => statement.truth_table(),
-            Self::Logic { table, .. } => Some(*table),
-            Self::Complaint { .. } => None,
-        }
-    }
-
-    pub fn has_known_modifiers(&self) -> bool {
-        let Self::Statement(statement) = self else { return true };
-        statement.modifier_pieces().iter().all(|piece| piece.evidence != Some(Evidence::Unknown))
-    }
-
-    /// The instruction that the line is about, if that is just one.
-    pub fn entry(&self) -> Option<EntryId> {
-        match self {
-            Self::Statement(statement) => Some(statement.entry),
-            Self::Complaint { feature, .. } => {
-                feature.instructions.first().copied().filter(|_| feature.instructions.len() == 1)
-            }
-            Self::Logic { .. } => None,
-        }
-    }
-}
+use crate::db::lines::{Lowering, Usage};
+use crate::db::{EntryId, db};
 
 /// How a SASS or PTX instruction is written and compiled.
 pub fn usage(entry: EntryId) -> Option<&'static Usage> {

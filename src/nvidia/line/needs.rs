@@ -1,9 +1,9 @@
 //! Which targets and PTX versions have what a line uses.
 
-use super::{Declared, Line, Statement, operands, usage};
-use crate::db::lines::Requirement;
+use super::{ParsedLine, operands, usage};
+use crate::db::lines::{Feature, Requirement};
 use crate::db::opcode::{has_all, operand_count, version_number};
-use crate::db::{EntryId, Facts, Family, Isa, Scope, TargetId, TargetSet};
+use crate::db::{EntryId, Facts, Family, Isa, Scope, TargetSet};
 
 /// A part of a line, and where it exists.
 pub struct Need {
@@ -32,6 +32,11 @@ impl Need {
         Self::of_instruction(entry, |_| true)
     }
 
+    /// What `ptxas` misses when it names a feature.
+    pub fn of_feature(feature: &'static Feature) -> Self {
+        Self { what: feature.name.to_string(), version: &feature.version, targets: feature.targets }
+    }
+
     fn of_instruction(id: EntryId, applies: impl Fn(&Requirement) -> bool) -> Vec<Self> {
         let entry = id.get();
         let since = if let Facts::Ptx(ptx) = &entry.facts { ptx.since.as_str() } else { "" };
@@ -57,15 +62,15 @@ fn later(first: &'static str, second: &'static str) -> &'static str {
     std::cmp::max_by_key(first, second, |version| version_number(version))
 }
 
-impl Statement {
-    fn needs(&self) -> Vec<Need> {
+impl ParsedLine {
+    pub fn needs(&self) -> Vec<Need> {
         let count = operand_count(self.operands.len());
         let modifiers = [self.modifiers(), vec![&count]].concat();
         let applies =
             |requirement: &Requirement| has_all(&modifiers, requirement.modifiers.iter().map(|wanted| wanted.as_str()));
         let mut needs = Need::of_instruction(self.entry, applies);
         if self.isa() == Isa::Sass {
-            needs[0].targets = same_chips(needs[0].targets);
+            needs[0].targets = targets_running(self.entry);
         }
         let registers =
             self.operands.iter().filter_map(|operand| operands::register(operand, self.isa())).map(|(_, id)| id.get());
@@ -82,24 +87,18 @@ impl Statement {
 }
 
 /// Machine code belongs to a chip, whether its PTX was for the plain, the `a` or the `f` target.
-fn same_chips(targets: TargetSet) -> TargetSet {
-    let chip = |target: TargetId| target.name().trim_end_matches(['a', 'f']);
-    let chips: Vec<_> = targets.iter().map(chip).collect();
-    Family::Sass.targets().iter().filter(|&target| chips.contains(&chip(target))).collect()
+pub(super) fn targets_running(entry: EntryId) -> TargetSet {
+    let targets = *entry.key().targets;
+    if entry.key().isa == Isa::Ptx {
+        return targets;
+    }
+    Family::Sass.targets().by_chip().filter(|chip| chip.overlaps(targets)).collect()
 }
 
-impl Line {
-    /// A scope of several targets has what any of them has: an H100 runs both sm_90 and sm_90a.
-    pub fn verdict(&self, scope: Scope, declared: Declared) -> Verdict {
-        let needs = match self {
-            Self::Statement(statement) => statement.needs(),
-            Self::Complaint { feature, .. } => {
-                vec![Need { what: feature.name.to_string(), version: &feature.version, targets: feature.targets }]
-            }
-            Self::Logic { .. } => Vec::new(),
-        };
-        let is_open = scope.targets.covers(Family::Ptx.targets());
-        let asked = declared.target.filter(|_| is_open).map_or(scope, Scope::from);
+impl Verdict {
+    /// A scope of several targets has what any of them has: an H100 runs both sm_90 and sm_90a. `stated_version` is
+    /// the PTX version that the text declares, 7.4 as 74.
+    pub fn new(needs: Vec<Need>, asked: Scope, stated_version: Option<u32>) -> Self {
         let targets = needs.iter().fold(Family::Ptx.targets(), |all, need| all & need.targets);
 
         let mut missing = Vec::new();
@@ -111,7 +110,7 @@ impl Line {
                 missing.push(format!("its parts are not together on {asked}"));
             }
         }
-        if let Some(stated) = declared.version {
+        if let Some(stated) = stated_version {
             let too_new = needs.iter().filter(|need| version_number(need.version) > Some(stated));
             missing.extend(
                 too_new.map(|need| {
@@ -120,6 +119,6 @@ impl Line {
             );
         }
         let version = needs.iter().fold("", |version, need| later(version, need.version));
-        Verdict { needs, targets, version, asked, missing }
+        Self { needs, targets, version, asked, missing }
     }
 }

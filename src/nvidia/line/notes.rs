@@ -1,7 +1,7 @@
 //! What the place of an operand adds to its kind: truth tables, byte selectors and groups of registers.
 
-use super::operands::number;
-use super::{Statement, TruthTable};
+use super::operands::{number, numbered_register};
+use super::{ParsedLine, TruthTable};
 use crate::db::opcode::type_bits;
 
 /// For each mode of `prmt`, the plain selector that the low two bits of its operand stand for.
@@ -14,18 +14,26 @@ const PERMUTE_MODES: [(&str, [u16; 4]); 6] = [
     ("rc16", [0x1010, 0x3232, 0x1010, 0x3232]),
 ];
 
-impl Statement {
+impl ParsedLine {
     /// A remark for each operand that has one.
     pub(super) fn operand_remarks(&self) -> Vec<Option<String>> {
         let mut remarks = vec![None; self.operands.len()];
-        for (place, remark) in [self.table_remarks(), self.selector_remark(), self.matrix_remarks(), self.data_remark()]
-            .into_iter()
-            .flatten()
-            .flatten()
-        {
+        for (place, remark) in [self.table_remarks(), self.selector_remark()].into_iter().flatten().flatten() {
             remarks[place] = Some(remark);
         }
+        for (place, what, count) in self.wide_operands() {
+            remarks[place] = Some(format!("{what}: {}", registers(&self.operands[place], count)));
+        }
         remarks
+    }
+
+    /// The place of each operand whose count of registers is known, with that count.
+    pub(super) fn register_counts(&self) -> Vec<(usize, u32)> {
+        self.wide_operands().map(|(place, _, count)| (place, count)).collect()
+    }
+
+    fn wide_operands(&self) -> impl Iterator<Item = (usize, &'static str, u32)> {
+        self.matrices().into_iter().flatten().chain(self.wide_data())
     }
 
     /// The place of a logic instruction's first source; its table is three places on.
@@ -84,7 +92,7 @@ impl Statement {
     }
 
     /// Each thread of the warp holds an equal share of each matrix.
-    fn matrix_remarks(&self) -> Option<Vec<(usize, String)>> {
+    fn matrices(&self) -> Option<Vec<(usize, &'static str, u32)>> {
         let modifiers = self.modifiers();
         let types: Vec<_> = modifiers.iter().filter_map(|modifier| type_bits(&modifier.to_lowercase())).collect();
         let (input, sum) = match self.name() {
@@ -102,38 +110,37 @@ impl Statement {
         let sizes = shape.split(", ").map(|size| size.get(2..)?.parse::<u8>().ok().map(u32::from));
         let [m, n, k] = sizes.collect::<Option<Vec<_>>>()?[..] else { return None };
         let stored = if modifiers.contains(&"SP") { k / 2 } else { k };
-        let matrices = [("D", m * n, sum), ("A", m * stored, input), ("B", n * k, input), ("C", m * n, sum)];
-        let remark = |(place, (operand, (name, elements, bits))): (usize, (&String, (&str, u32, u32)))| {
-            (
-                place,
-                format!(
-                    "matrix {name}: {}",
-                    registers(operand, (u64::from(elements) * u64::from(bits) / (32 * 32)) as u32)
-                ),
-            )
-        };
-        Some(self.operands.iter().zip(matrices).enumerate().map(remark).collect())
+        let matrices = [
+            ("matrix D", m * n, sum),
+            ("matrix A", m * stored, input),
+            ("matrix B", n * k, input),
+            ("matrix C", m * n, sum),
+        ];
+        let count = |elements: u32, bits: u32| (u64::from(elements) * u64::from(bits) / (32 * 32)) as u32;
+        let placed = (0..self.operands.len()).zip(matrices);
+        Some(placed.map(|(place, (name, elements, bits))| (place, name, count(elements, bits))).collect())
     }
 
     /// The registers of a wide load or store.
-    fn data_remark(&self) -> Option<Vec<(usize, String)>> {
+    fn wide_data(&self) -> Option<(usize, &'static str, u32)> {
         let place = match self.name() {
             "LD" | "LDG" | "LDS" | "LDL" | "LDC" | "LDCU" | "ULDC" => 0,
             "ST" | "STG" | "STS" | "STL" => 1,
             _ => return None,
         };
         let bits: u32 = self.modifiers().iter().find(|modifier| matches!(**modifier, "64" | "128"))?.parse().ok()?;
-        let operand = self.operands.get(place).filter(|operand| operand.contains('R') && !operand.contains('['))?;
-        Some(vec![(place, format!("the data: {}", registers(operand, bits / 32)))])
+        let operand = self.operands.get(place)?;
+        (operand.contains('R') && !operand.contains('[')).then_some((place, "the data", bits / 32))
     }
 }
 
 /// Such as `4 registers, R8 to R11`.
 fn registers(first: &str, count: u32) -> String {
     let first = first.split('.').next().unwrap_or_default().trim_start_matches('-');
-    let file = first.trim_end_matches(char::is_numeric);
-    match first[file.len()..].parse::<u8>() {
-        Ok(number) if count > 1 => format!("{count} registers, `{first}` to `{file}{}`", u32::from(number) + count - 1),
+    match numbered_register(first) {
+        Some((file, number)) if count > 1 => {
+            format!("{count} registers, `{first}` to `{}{}`", file.prefix, number + count - 1)
+        }
         _ => format!("{count} register{}", if count == 1 { "" } else { "s" }),
     }
 }

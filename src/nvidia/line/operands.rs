@@ -1,18 +1,9 @@
 //! Says what kind of thing each operand is.
 
-use super::{Piece, PieceKind};
+use super::{LinePiece, PieceKind};
 use crate::db::lines::Evidence;
-use crate::db::{EntryId, Isa, Kind, db, opcode};
+use crate::db::{EntryId, Isa, Kind, RegisterFile, db, opcode};
 
-/// The prefix of each file's numbered registers, which is also the name of its page.
-const REGISTER_FILES: [(&str, &str); 6] = [
-    ("R", "register"),
-    ("UR", "uniform register, one for the whole warp"),
-    ("P", "predicate"),
-    ("UP", "uniform predicate, one for the whole warp"),
-    ("B", "convergence barrier"),
-    ("SB", "scoreboard"),
-];
 /// What goes before the brackets of a SASS operand, and what it makes of them.
 const BRACKETS: [(&str, &str); 4] = [
     ("gdesc", "the descriptors of matrices in shared memory, from"),
@@ -21,7 +12,7 @@ const BRACKETS: [(&str, &str); 4] = [
     ("", "memory at"),
 ];
 
-pub(super) fn guard(guard: &str, isa: Isa) -> Piece {
+pub(super) fn guard(guard: &str, isa: Isa) -> LinePiece {
     let (predicate, value) = guard.strip_prefix('!').map_or((guard, "true"), |predicate| (predicate, "false"));
     let meaning = match (predicate, value) {
         ("PT" | "UPT", "true") => format!("Always executes: `{predicate}` is always true"),
@@ -33,26 +24,22 @@ pub(super) fn guard(guard: &str, isa: Isa) -> Piece {
         }
         _ => format!("Executes only in threads where `{predicate}` is {value}"),
     };
-    Piece::new(PieceKind::Guard, &format!("@{guard}"), meaning, register(predicate, isa).map(|(_, entry)| entry))
+    LinePiece::new(PieceKind::Guard, &format!("@{guard}"), meaning, register(predicate, isa).map(|(_, entry)| entry))
 }
 
 /// The operand, and then each of its suffixes.
-pub(super) fn pieces(operand: &str, isa: Isa) -> Vec<Piece> {
+pub(super) fn pieces(operand: &str, isa: Isa) -> Vec<LinePiece> {
     let mut reader = Reader { isa, suffixes: Vec::new(), entry: None };
     let meaning = reader.operand(operand);
     let mut letters = meaning.as_deref().unwrap_or("unknown kind of operand").chars();
     let sentence = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-    let piece = Piece {
+    let piece = LinePiece {
         evidence: meaning.is_none().then_some(Evidence::Unknown),
-        ..Piece::new(PieceKind::Operand, operand, sentence, reader.entry)
+        ..LinePiece::new(PieceKind::Operand, operand, sentence, reader.entry)
     };
     let known = if isa == Isa::Sass { &db().lines.sass_suffixes } else { &db().lines.ptx_suffixes };
     let suffixes = reader.suffixes.iter().filter(|_| meaning.is_some());
-    [piece].into_iter().chain(suffixes.map(|suffix| Piece::modifier(PieceKind::Suffix, suffix, known))).collect()
-}
-
-pub(super) fn is_sass_value(operand: &str) -> bool {
-    operand.starts_with("0x") || (operand.contains(char::is_numeric) && register(operand, Isa::Sass).is_some())
+    [piece].into_iter().chain(suffixes.map(|suffix| LinePiece::modifier(PieceKind::Suffix, suffix, known))).collect()
 }
 
 pub(super) fn number(text: &str) -> Option<u64> {
@@ -75,15 +62,19 @@ pub(super) fn register(name: &str, isa: Isa) -> Option<(String, EntryId)> {
             .filter(|entry| (entry.key().isa, entry.key().kind) == (isa, Kind::Register))
             .find(is_spelled)
     };
-    let file = name.trim_end_matches(|digit: char| digit.is_ascii_digit());
-    match REGISTER_FILES.iter().find(|(prefix, _)| *prefix == file && isa == Isa::Sass) {
-        Some((_, kind)) => {
-            page(file).filter(|_| name[file.len()..].parse::<u8>().is_ok()).map(|entry| (kind.to_string(), entry))
-        }
+    match numbered_register(name).filter(|_| isa == Isa::Sass) {
+        Some((file, _)) => page(&file.prefix).map(|entry| (file.description.to_string(), entry)),
         None => page(name)
             .filter(|_| isa == Isa::Sass || name.starts_with('%'))
             .map(|entry| (entry.get().summary.to_string(), entry)),
     }
+}
+
+/// The file and the number of a SASS register such as `UR4`.
+pub(super) fn numbered_register(name: &str) -> Option<(&'static RegisterFile, u32)> {
+    let prefix = name.trim_end_matches(|digit: char| digit.is_ascii_digit());
+    let file = db().machines.register_files.iter().find(|file| file.prefix == prefix)?;
+    Some((file, name[prefix.len()..].parse::<u8>().ok()?.into()))
 }
 
 struct Reader<'a> {
@@ -95,7 +86,7 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn operand(&mut self, text: &'a str) -> Option<String> {
         if let Some(constant) = constant(text) {
-            return Some(constant);
+            return Some(constant.description);
         }
         let sign = text.trim_start_matches(['-', '!', '~', '|']);
         let (signs, bare) = text.split_at(text.len() - sign.len());
@@ -187,19 +178,38 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn constant(text: &str) -> Option<String> {
+pub(super) struct Immediate {
+    /// `None` for a float in decimal, whose bits depend on the operand's type.
+    pub bits: Option<u64>,
+    description: String,
+}
+
+pub(super) fn constant(text: &str) -> Option<Immediate> {
     let digits = text.trim_start_matches(['-', '+']);
-    let sign = if text.starts_with('-') { "-" } else { "" };
-    let bits = |prefixes: [&str; 2]| {
+    let is_negative = text.starts_with('-');
+    let sign = if is_negative { "-" } else { "" };
+    let hex = |prefixes: [&str; 2]| {
         u64::from_str_radix(prefixes.iter().find_map(|prefix| digits.strip_prefix(prefix))?, 16).ok()
     };
-    match (number(digits), bits(["0f", "0F"]), bits(["0d", "0D"])) {
-        (Some(value), ..) if digits == value.to_string() => Some("immediate".into()),
-        (Some(value), ..) => Some(format!("immediate, {sign}{value} in decimal")),
-        (_, Some(bits), _) => Some(format!("f32 immediate, {sign}{:?}", f32::from_bits(bits.try_into().ok()?))),
-        (.., Some(bits)) => Some(format!("f64 immediate, {sign}{:?}", f64::from_bits(bits))),
-        _ => (matches!(digits, "INF" | "QNAN")
-            || (digits.starts_with(char::is_numeric) && digits.parse::<f64>().is_ok()))
-        .then(|| "float immediate".into()),
-    }
+    let (bits, description) = match (number(digits), hex(["0f", "0F"]), hex(["0d", "0D"])) {
+        (Some(value), ..) => {
+            let decimal =
+                if digits == value.to_string() { String::new() } else { format!(", {sign}{value} in decimal") };
+            (Some(if is_negative { value.wrapping_neg() } else { value }), format!("immediate{decimal}"))
+        }
+        (_, Some(bits), _) => (
+            Some(bits ^ u64::from(is_negative) << 31),
+            format!("f32 immediate, {sign}{:?}", f32::from_bits(bits.try_into().ok()?)),
+        ),
+        (.., Some(bits)) => {
+            (Some(bits ^ u64::from(is_negative) << 63), format!("f64 immediate, {sign}{:?}", f64::from_bits(bits)))
+        }
+        _ if matches!(digits, "INF" | "QNAN")
+            || (digits.starts_with(char::is_numeric) && digits.parse::<f64>().is_ok()) =>
+        {
+            (None, "float immediate".into())
+        }
+        _ => return None,
+    };
+    Some(Immediate { bits, description })
 }

@@ -95,6 +95,13 @@ impl Control {
     }
 }
 
+impl Control {
+    /// What a column of control bits gives, which is all but the reuse flags.
+    pub fn as_column(self) -> String {
+        self.phrases()[..5].join(", ")
+    }
+}
+
 impl fmt::Display for Control {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(&self.phrases().join(", "))

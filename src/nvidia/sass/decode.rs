@@ -6,7 +6,7 @@ use crate::db::{EntryId, Isa, Kind, TargetSet, db};
 use std::ops::Range;
 
 #[derive(Clone, Copy)]
-pub struct Instruction {
+pub struct SassInstruction {
     pub family: &'static Family,
     pub form: &'static Form,
     /// `None` if no sample had these modifier bits.
@@ -18,7 +18,7 @@ pub struct Instruction {
 }
 
 /// A field's part of an instruction's text.
-pub struct Piece {
+pub struct FilledHole {
     pub field: &'static Field,
     pub place: Range<usize>,
 }
@@ -34,27 +34,34 @@ pub fn forms_of(id: EntryId, targets: TargetSet) -> impl Iterator<Item = (&'stat
 
 impl Family {
     /// `None` if no opcode is known to have these bits on any of the targets.
-    pub fn decode(&'static self, bits: u128, address: u64, targets: TargetSet) -> Option<Instruction> {
+    pub fn decode(&'static self, bits: u128, address: u64, targets: TargetSet) -> Option<SassInstruction> {
         let is_it = |form: &&Form| bits & *form.mask == form.value && form.targets.overlaps(targets);
         Some(self.instruction(self.forms.iter().find(is_it)?, bits, address))
     }
 
     /// A sample of a form, with the text that NVIDIA's tools gave it.
-    pub fn example(&'static self, form: &'static Form) -> Option<(Instruction, &'static str)> {
+    pub fn example(&'static self, form: &'static Form) -> Option<(SassInstruction, &'static str)> {
         let example = form.samples().example.as_ref()?;
         Some((self.instruction(form, example.bits.into(), example.address.into()), &example.text))
     }
 
     /// The bits of an opcode that no sample shows, without a guard.
-    pub fn bare(&'static self, form: &'static Form) -> Instruction {
+    pub fn bare(&'static self, form: &'static Form) -> SassInstruction {
         let always = if form.guard == Guard::None { 0 } else { 7 << self.guard_low };
         self.instruction(form, form.value.to_native() | always, 0)
     }
 
-    fn instruction(&'static self, form: &'static Form, bits: u128, address: u64) -> Instruction {
+    fn instruction(&'static self, form: &'static Form, bits: u128, address: u64) -> SassInstruction {
         let fits = |template: &&Template| bits & template.mask == template.value && self.holds(&template.text, bits);
         let control = (self.size == 128).then(|| Control::of_high_half((bits >> 64) as u64));
-        Instruction { family: self, form, template: form.samples().templates.iter().find(fits), bits, address, control }
+        SassInstruction {
+            family: self,
+            form,
+            template: form.samples().templates.iter().find(fits),
+            bits,
+            address,
+            control,
+        }
     }
 
     fn holds(&self, text: &Text, bits: u128) -> bool {
@@ -81,7 +88,7 @@ impl Form {
     /// Such as `0x823:RIR`: its opcode, and whether each source is a register, a uniform one, an immediate or a constant.
     pub fn label(&'static self, family: &'static Family) -> String {
         let pieces = family.example(self).map_or(Vec::new(), |(example, _)| example.pieces().1);
-        let letter = |piece: &Piece| match piece.field.syntax {
+        let letter = |piece: &FilledHole| match piece.field.syntax {
             _ if matches!(piece.field.name.as_str(), "Rd" | "URd") => None,
             Syntax::Register => Some('R'),
             Syntax::Uniform => Some('U'),
@@ -151,7 +158,7 @@ fn float(number: impl Into<f64> + std::fmt::Debug + Copy) -> String {
     }
 }
 
-impl Instruction {
+impl SassInstruction {
     /// Whether its text has all its modifiers and operands.
     pub fn is_complete(&self) -> bool {
         self.template.is_some()
@@ -189,7 +196,7 @@ impl Instruction {
         self.pieces().0
     }
 
-    pub fn pieces(&self) -> (String, Vec<Piece>) {
+    pub fn pieces(&self) -> (String, Vec<FilledHole>) {
         let guard = self.guard().filter(|(predicate, is_inverted)| *is_inverted || !predicate.ends_with('T'));
         let guard =
             guard.map(|(predicate, is_inverted)| format!("@{}{predicate} ", if is_inverted { "!" } else { "" }));
@@ -206,7 +213,7 @@ impl Instruction {
         (text, pieces)
     }
 
-    fn fill(&self, Text { literal, holes }: &Text, text: &mut String, pieces: &mut Vec<Piece>) {
+    fn fill(&self, Text { literal, holes }: &Text, text: &mut String, pieces: &mut Vec<FilledHole>) {
         let mut end = 0;
         for hole in holes.iter() {
             *text += &literal[end..hole.offset.into()];
@@ -219,7 +226,7 @@ impl Instruction {
             } else {
                 *text += &field.text(self.bits, self.address.wrapping_add((self.family.size / 8).into()));
             }
-            pieces.push(Piece { field, place: start.min(text.len())..text.len() });
+            pieces.push(FilledHole { field, place: start.min(text.len())..text.len() });
         }
         *text += &literal[end..];
     }

@@ -1,6 +1,6 @@
 //! Labels an instruction's bits, for a diagram to paint.
 
-use super::{Control, Instruction};
+use super::{Control, SassInstruction};
 use crate::bits::{BitKind, FieldValue};
 
 /// What a bit belongs to.
@@ -18,7 +18,7 @@ impl Owner {
     }
 }
 
-impl Instruction {
+impl SassInstruction {
     /// Every bit, from the lowest. The control bits of a 64-bit instruction follow it as bits 64 to 84.
     pub fn fields(&self) -> Vec<FieldValue> {
         let (mut bits, mut owners) = (self.bits, vec![Owner::unnamed(BitKind::Unknown); self.family.size.into()]);

@@ -3,8 +3,10 @@
 mod control;
 mod decode;
 mod fields;
+mod notation;
 mod stream;
 
 pub use control::Control;
-pub use decode::{Instruction, Piece, forms_of};
-pub use stream::{Decoded, Problem, Reading, Word};
+pub use decode::{FilledHole, SassInstruction, forms_of};
+pub use notation::ControlNotation;
+pub use stream::{SassProblem, SassReader, SassWords};

@@ -1,33 +1,17 @@
 //! Cuts a run of 64-bit words into instructions: pairs from Volta on, and groups of four before.
 
-use super::{Control, Instruction};
+use super::{Control, SassInstruction};
 use crate::db::sass::Family;
-use crate::db::{Scope, TargetSet, db};
+use crate::db::{EntryId, TargetSet, db};
 
-#[derive(Clone, Debug, Default)]
-pub struct Word {
-    pub bits: u64,
-    /// A listing gives these two for the word that starts an instruction.
-    pub address: Option<u64>,
-    pub line: Option<String>,
-}
-
-impl Word {
-    fn starts_instruction(&self) -> bool {
-        self.address.is_some() || self.line.is_some()
-    }
-}
-
-pub struct Decoded {
-    pub address: u64,
+/// One or two 64-bit words, and the instruction that they are or the reason why they are none.
+pub struct SassWords {
     pub words: Vec<u32>,
-    /// The text that the listing had beside it.
-    pub line: Option<String>,
-    pub result: Result<Instruction, Problem>,
+    pub result: Result<SassInstruction, SassProblem>,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash, thiserror::Error)]
-pub enum Problem {
+pub enum SassProblem {
     #[error("no SASS opcode is known to have these bits there{}", .0.iter().map(|(name, on)| format!("; it is {name} on {on}")).collect::<String>())]
     Unknown(Vec<(&'static str, TargetSet)>),
     #[error(
@@ -48,18 +32,9 @@ pub enum Problem {
     ControlWord,
 }
 
-/// What some targets of one family make of a run of words.
-pub struct Reading {
-    pub targets: TargetSet,
-    pub items: Vec<Decoded>,
-}
-
-impl Decoded {
-    /// An instruction of `size` bits whose place in a listing is known. `None` unless its opcode is.
-    pub fn single(bits: u128, size: u8, address: u64, control: Option<Control>, targets: TargetSet) -> Option<Self> {
-        let family = db().sass.iter().rfind(|family| family.size == size && family.targets.overlaps(targets))?;
-        let instruction = family.decode(bits, address, family.targets)?.with(control);
-        Some(Self { address, words: instruction.words(), line: None, result: Ok(instruction) })
+impl SassWords {
+    pub fn entry(&self) -> Option<EntryId> {
+        self.result.as_ref().ok()?.entry()
     }
 
     pub fn text(&self) -> String {
@@ -71,46 +46,14 @@ impl Decoded {
     }
 
     /// How unlikely it is that other data would give this, from 0 to 3.
-    fn weight(&self) -> u8 {
+    pub fn weight(&self) -> u8 {
         match &self.result {
             Ok(instruction) if instruction.is_complete() => 3,
             Ok(instruction) if instruction.family.size == 128 && is_high_half((instruction.bits >> 64) as u64) => 2,
-            Err(Problem::Swapped(_) | Problem::LowHalf(_) | Problem::HighHalf(_)) => 2,
+            Err(SassProblem::Swapped(_) | SassProblem::LowHalf(_) | SassProblem::HighHalf(_)) => 2,
             Ok(_) => 1,
             Err(_) => 0,
         }
-    }
-}
-
-impl Reading {
-    /// One for each family among the targets. Words are counted from `start` where they have no address.
-    pub fn all(words: &[Word], start: u64, targets: TargetSet) -> Vec<Self> {
-        // A chip runs the code of its `a` and `f` targets too.
-        let chips: TargetSet = targets.iter().map(|target| Scope::chip(target).targets).collect();
-        let reading = |family: &'static Family| {
-            let mut run = Run { family, targets: chips & family.targets, address: start, items: Vec::new() };
-            if family.size == 64 {
-                run.groups(words)
-            } else {
-                run.pairs(words)
-            }
-            let valid = run.items.iter().filter_map(|item| item.result.as_ref().ok());
-            let able = valid.fold(run.targets, |able, instruction| able & *instruction.form.targets);
-            let targets =
-                [able & targets, able].into_iter().find(|set| !set.is_empty()).unwrap_or(targets & family.targets);
-            Self { targets, items: run.items }
-        };
-        db().sass.iter().filter(|family| family.targets.overlaps(targets)).map(reading).collect()
-    }
-
-    /// From 0 to 3. At 2 the words are more likely SASS than not, and at 3 every bit agrees with a sample.
-    pub fn likelihood(&self) -> f32 {
-        self.items.iter().map(|item| f32::from(item.weight())).sum::<f32>() / self.items.len().max(1) as f32
-    }
-
-    /// The bits in each of its instructions.
-    pub fn size(&self) -> u8 {
-        db().sass.iter().find(|family| family.targets.overlaps(self.targets)).map_or(0, |family| family.size)
     }
 }
 
@@ -121,104 +64,99 @@ fn is_high_half(word: u64) -> bool {
     word >> 62 == 0 && are_distinct && ![write_barrier, read_barrier].contains(&Some(6))
 }
 
-struct Run {
-    family: &'static Family,
-    targets: TargetSet,
-    address: u64,
-    items: Vec<Decoded>,
+/// Reads the code of the targets that share a family of encodings.
+#[derive(Clone, Copy)]
+pub struct SassReader {
+    pub family: &'static Family,
+    pub targets: TargetSet,
 }
 
-impl Run {
-    fn decode(&self, bits: u128) -> Option<Instruction> {
-        self.family.decode(bits, self.address, self.targets)
+impl SassReader {
+    /// One for each family among the targets, the latest first.
+    pub fn all(targets: TargetSet) -> impl Iterator<Item = Self> {
+        // A chip runs the code of its `a` and `f` targets too.
+        let all: TargetSet = db().sass.iter().map(|family| family.targets).collect();
+        let chips: TargetSet = all.by_chip().filter(|chip| chip.overlaps(targets)).collect();
+        let families = db().sass.iter().rev().filter(move |family| family.targets.overlaps(targets));
+        families.map(move |family| Self { family, targets: chips & family.targets })
     }
 
-    fn push(&mut self, words: &[Word], result: impl FnOnce(&Self) -> Result<Instruction, Problem>) {
-        self.address = words[0].address.unwrap_or(self.address);
-        let dwords = words.iter().flat_map(|word| [word.bits as u32, (word.bits >> 32) as u32]).collect();
-        self.items.push(Decoded {
-            address: self.address,
-            words: dwords,
-            line: words[0].line.clone(),
-            result: result(self),
-        });
-        self.address = self.address.wrapping_add(8 * words.len() as u64);
+    /// The offset of each instruction in a run of code. Bytes that make no whole word are left out.
+    pub fn starts(self, code: &[u8]) -> impl Iterator<Item = usize> + use<> {
+        let skips_control_words = code.len() >= 16 && self.is_grouped(code);
+        let offsets = (0..code.len() / 8 * 8).step_by(usize::from(self.family.size / 8));
+        offsets.filter(move |offset| !skips_control_words || offset % 32 != 0)
     }
 
-    fn pairs(&mut self, mut words: &[Word]) {
-        while !words.is_empty() {
-            let is_pair = match words {
-                [_, second, ..] if !second.starts_instruction() => true,
-                // The two lines of a listing in the wrong order, unless the second has a high half of its own.
-                [first, _, rest @ ..] => {
-                    !first.starts_instruction() && rest.first().is_none_or(Word::starts_instruction)
-                }
-                _ => false,
-            };
-            let (taken, rest) = words.split_at(1 + usize::from(is_pair));
-            self.push(
-                taken,
-                |run| if is_pair { run.pair(taken[0].bits, taken[1].bits) } else { Err(run.half(&taken[0])) },
-            );
-            words = rest;
-        }
+    /// Before Volta, a control word stands at each multiple of 32 bytes. A few instructions may come without it.
+    fn is_grouped(self, code: &[u8]) -> bool {
+        let starts_with_instruction = || word_at(code, 0).is_some_and(|first| self.decode(first.into(), 0).is_some());
+        self.family.size == 64 && (code.len() >= 32 || !starts_with_instruction())
     }
 
-    fn pair(&self, first: u64, second: u64) -> Result<Instruction, Problem> {
+    /// The instruction at one of the [`starts`](Self::starts) of code that begins at `address`.
+    pub fn read_at(self, code: &[u8], address: u64, offset: usize) -> SassWords {
+        let places = (offset..).step_by(8).take(usize::from(self.family.size / 64));
+        let words: Vec<_> = places.map_while(|place| word_at(code, place)).collect();
+        let slot = (offset % 32 / 8).checked_sub(1).filter(|_| self.is_grouped(code));
+        let control = slot.and_then(|slot| Some(Control::of_group(word_at(code, offset / 32 * 32)?, slot as u8)));
+        let mut read = self.read(&words, address.wrapping_add(offset as u64), control);
+        read.result = match read.result {
+            Err(SassProblem::Unknown(_)) if code.len() < 16 && words[0] >> 63 == 0 => Err(SassProblem::ControlWord),
+            Err(SassProblem::LowHalf(_) | SassProblem::Half) if self.seems_high_half(words[0], &read.result) => {
+                Err(SassProblem::HighHalf(Control::of_high_half(words[0])))
+            }
+            result => result,
+        };
+        read
+    }
+
+    /// A high half rarely has a guard of `PT` where a low half has it.
+    fn seems_high_half(self, word: u64, as_low_half: &Result<SassInstruction, SassProblem>) -> bool {
+        let is_unguarded = word >> self.family.guard_low & 0xf == 7;
+        is_high_half(word) && !(is_unguarded && matches!(as_low_half, Err(SassProblem::LowHalf(_))))
+    }
+
+    /// The instruction that starts with one or two words. `control` is that of its group, before Volta.
+    pub fn read(self, words: &[u64], address: u64, control: Option<Control>) -> SassWords {
+        let result = match (self.family.size, words) {
+            (64, &[word]) => {
+                let instruction = self.decode(word.into(), address).map(|instruction| instruction.with(control));
+                instruction.ok_or_else(|| self.unknown(word.into()))
+            }
+            (128, &[low, high]) => self.pair(low, high, address),
+            (128, &[word]) => Err(self
+                .decode(word.into(), address)
+                .map_or(SassProblem::Half, |low| SassProblem::LowHalf(&low.form.name))),
+            _ => Err(SassProblem::Unknown(Vec::new())),
+        };
+        SassWords { words: words.iter().flat_map(|&word| [word as u32, (word >> 32) as u32]).collect(), result }
+    }
+
+    fn decode(self, bits: u128, address: u64) -> Option<SassInstruction> {
+        self.family.decode(bits, address, self.targets)
+    }
+
+    fn pair(self, first: u64, second: u64, address: u64) -> Result<SassInstruction, SassProblem> {
         let joined = |low: u64, high: u64| u128::from(high) << 64 | u128::from(low);
-        let given = self.decode(joined(first, second));
+        let given = self.decode(joined(first, second), address);
         if let Some(instruction) = given.filter(|given| given.is_complete() || is_high_half(second)) {
             return Ok(instruction);
         }
-        match self.decode(joined(second, first)).filter(|swapped| swapped.is_complete() || is_high_half(first)) {
-            Some(swapped) => Err(Problem::Swapped(&swapped.form.name)),
+        match self.decode(joined(second, first), address).filter(|swapped| swapped.is_complete() || is_high_half(first))
+        {
+            Some(swapped) => Err(SassProblem::Swapped(&swapped.form.name)),
             None => given.ok_or_else(|| self.unknown(joined(first, second))),
         }
     }
 
-    fn half(&self, word: &Word) -> Problem {
-        let may_be_high = !word.starts_instruction() && is_high_half(word.bits);
-        // A high half rarely has a guard of `PT` where a low half has it.
-        let is_unguarded = word.bits >> self.family.guard_low & 0xf == 7;
-        match self.decode(word.bits.into()) {
-            Some(instruction) if is_unguarded || !may_be_high => Problem::LowHalf(&instruction.form.name),
-            _ if may_be_high => Problem::HighHalf(Control::of_high_half(word.bits)),
-            _ => Problem::Half,
-        }
-    }
-
-    /// A control word stands at each multiple of 32 bytes, before three instructions.
-    fn groups(&mut self, words: &[Word]) {
-        let is_listing = words.iter().any(Word::starts_instruction);
-        let is_grouped =
-            words.len() >= 4 || words.first().is_some_and(|first| self.decode(first.bits.into()).is_none());
-        let (mut control_word, mut slot) = (None, 0);
-        for (index, word) in words.iter().enumerate() {
-            if if is_listing { !word.starts_instruction() } else { is_grouped && index % 4 == 0 } {
-                (control_word, slot, self.address) = (Some(word.bits), 0, self.address.wrapping_add(8));
-                continue;
-            }
-            // After a gap in a listing, the last control word is not this one's.
-            let is_in_place = slot < 3 && word.address.is_none_or(|address| address % 32 == 8 + 8 * u64::from(slot));
-            control_word = control_word.filter(|_| is_in_place);
-            let control = control_word.map(|bits| Control::of_group(bits, slot));
-            self.push(std::slice::from_ref(word), |run| {
-                let instruction = run.decode(word.bits.into()).ok_or_else(|| run.unknown(word.bits.into()))?;
-                Ok(instruction.with(control))
-            });
-            slot = slot.saturating_add(1);
-        }
-        if self.items.is_empty() && !words.is_empty() {
-            self.address = self.address.wrapping_sub(8 * words.len() as u64);
-            self.push(&words[..1], |run| {
-                Err(if words[0].bits >> 63 == 0 { Problem::ControlWord } else { run.unknown(words[0].bits.into()) })
-            });
-        }
-    }
-
-    fn unknown(&self, bits: u128) -> Problem {
+    fn unknown(self, bits: u128) -> SassProblem {
         let families = db().sass.iter().filter(|family| family.size == self.family.size);
         let forms = families.filter_map(|family| Some(family.decode(bits, 0, family.targets)?.form));
-        Problem::Unknown(TargetSet::group(forms.map(|form| (form.name.as_str(), *form.targets))))
+        SassProblem::Unknown(TargetSet::group(forms.map(|form| (form.name.as_str(), *form.targets))))
     }
+}
+
+fn word_at(code: &[u8], offset: usize) -> Option<u64> {
+    Some(u64::from_le_bytes(*code.get(offset..)?.first_chunk()?))
 }

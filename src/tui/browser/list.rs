@@ -85,6 +85,7 @@ impl List {
                     canvas.write_clipped(after(name, column), &difference.to_string(), Role::Plain);
                 }
                 ListRow::Builtin(builtin) => canvas.write_clipped(rest, &builtin.name, Role::Code),
+                ListRow::Logic(_) => canvas.write_clipped(rest, self.answer.text(), Role::Plain),
                 ListRow::Immediate(value) => {
                     canvas.write_clipped(rest, &format!("{value:#x} as an operand"), Role::Plain)
                 }

@@ -1,10 +1,11 @@
 //! What a query or a paste is, and the rows and pages that answer it.
 
 use crate::compare::{Diff, Difference};
-use crate::db::{Builtin, EntryId, Isa, Kind, Scope, TargetId};
-use crate::input::{Group, Paste, PasteError, builtin_in, printable, short_number};
+use crate::db::{Builtin, EntryId, Kind, Scope, TargetId};
+use crate::nvidia::line::TruthTable;
 use crate::page::{Context, Page, Role, Specimen};
-use crate::search::{Hit, Query, mnemonic, resolve};
+use crate::program::{Choice, Document, Excerpt, Item, MAX_TRIED_BYTES, Orders, ReadError, printable};
+use crate::search::{Hit, Query, Question};
 use crate::tui::prompt::Prompt;
 use crate::tui::selection::cycle;
 use std::collections::HashMap;
@@ -23,6 +24,7 @@ pub enum ListRow {
     },
     /// A number that can only be an operand.
     Immediate(u16),
+    Logic(TruthTable),
     Builtin(&'static Builtin),
     Difference(Difference),
 }
@@ -30,7 +32,7 @@ pub enum ListRow {
 /// Several lines that stand in the query's place.
 pub struct Pasted {
     pub lines: usize,
-    paste: Paste,
+    text: String,
 }
 
 /// What becomes of pasted text.
@@ -44,20 +46,20 @@ pub enum Arrival {
 
 impl Arrival {
     pub fn of(text: &str) -> Self {
-        let paste = Paste::read(text);
-        if let Err(error @ PasteError::TooLarge) = paste {
-            return Self::Refused(error.to_string());
+        if text.len() > MAX_TRIED_BYTES {
+            return Self::Refused(ReadError::TooLarge.to_string());
         }
         let text = printable(text);
         let fits = Prompt::fits(&text);
-        if !fits && let Some(mention) = builtin_in(&text) {
-            return Self::Words(mention.name);
+        // The prompt would close up the gaps between the columns of a dump.
+        if fits && !text.trim().contains("  ") {
+            return Self::Words(text.trim_matches('\n').into());
         }
-        match paste {
-            Ok(paste) if !fits || (paste.has_bits() && text.trim().contains("  ")) => {
-                Self::Code(Pasted { lines: text.trim().lines().count(), paste })
+        match Question::read(&text, &Choice::default()) {
+            Question::Builtin(mention) if !fits => Self::Words(mention.name),
+            Question::Code(contents) if !fits || contents.has_machine_code() => {
+                Self::Code(Pasted { lines: text.trim().lines().count(), text: text.into() })
             }
-            Err(error @ PasteError::PartialWord(_)) if !fits => Self::Refused(error.to_string()),
             _ => Self::Words(text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default().into()),
         }
     }
@@ -79,7 +81,11 @@ pub struct Answer {
     pub elsewhere: Option<EntryId>,
     /// Why it has no rows.
     pub problem: Option<String>,
-    code: Option<(Paste, Vec<Group>)>,
+    /// The readings of the code that the query is.
+    excerpts: Vec<Excerpt>,
+    /// What was passed over or assumed in reading that code.
+    notes: Vec<String>,
+    text: String,
     /// The query's first word, which may name a variant of a matrix instruction.
     first_word: String,
 }
@@ -92,22 +98,16 @@ impl Answer {
         }
         let query = Query::new(text);
         let results = query.run(context.scope);
-        // A name always wins over hex, and words over a name that only starts like an instruction.
-        let is_name = !resolve(text.trim(), Scope::default()).is_empty();
-        let names_instruction =
-            || resolve(mnemonic(text).0, Scope::default()).iter().any(|named| named.entry.key().isa == Isa::Amdgpu);
-        let builtins = builtin_in(text).map_or_else(Vec::new, |mention| mention.builtins);
-        let paste = Paste::read(text).ok().filter(|paste| match paste.has_known_modifiers() {
-            _ if !builtins.is_empty() => false,
-            // A dotted word that is still being typed is not yet a line.
-            Some(are_known) => are_known || text.trim().contains(' '),
-            None => !is_name && (paste.has_bits() || paste.line(0) != Some(text.trim()) || names_instruction()),
-        });
-        let mut answer = Self::new(query, paste, context);
-        answer.rows.extend(builtins.iter().copied().map(ListRow::Builtin));
-        answer.rows.extend(short_number(text.trim()).map(ListRow::Immediate));
+        let mut answer = Self { query, text: text.trim().into(), ..Self::default() };
+        match Question::read(text, &choice(context)) {
+            Question::Builtin(mention) => answer.rows.extend(mention.builtins.into_iter().map(ListRow::Builtin)),
+            Question::Immediate(value) => answer.rows.push(ListRow::Immediate(value)),
+            Question::Logic(table) => answer.rows.push(ListRow::Logic(table)),
+            question @ Question::Code(_) if !question.is_tentative(text) => answer.add_code(question, text, context),
+            _ => {}
+        }
+        answer.elsewhere = results.elsewhere.filter(|_| answer.rows.is_empty());
         answer.rows.extend(results.hits.into_iter().map(ListRow::Entry));
-        answer.elsewhere = results.elsewhere.filter(|_| answer.code.is_none() && builtins.is_empty());
         answer.first_word = text.split_whitespace().next().unwrap_or_default().to_lowercase();
         answer
     }
@@ -134,41 +134,51 @@ impl Answer {
     }
 
     pub fn of_paste(pasted: &Pasted, context: Context) -> Self {
-        Self::new(Query::default(), Some(pasted.paste.clone()), context)
+        let mut answer = Self::default();
+        answer.add_code(Question::read(&pasted.text, &choice(context)), &pasted.text, context);
+        answer
     }
 
-    fn new(query: Query, paste: Option<Paste>, context: Context) -> Self {
-        let code = paste.map(|paste| {
+    fn add_code(&mut self, question: Question, text: &str, context: Context) {
+        let Question::Code(contents) = question else { return };
+        let document = match Document::new(contents, &choice(context), Orders::All) {
             // One vendor's code is still worth reading on the other's tab.
-            let targets = Some(paste.targets(context.scope))
-                .filter(|targets| !targets.is_empty())
-                .unwrap_or_else(|| paste.targets(Scope::default()));
-            let groups = paste.best_readings(targets, context.options);
-            (paste, groups)
-        });
-        let groups = code.iter().flat_map(|(_, groups)| groups).enumerate();
-        let rows = groups
-            .flat_map(|(group, reading)| (0..reading.items.len()).map(move |item| ListRow::Code { group, item }))
-            .collect();
-        Self { rows, query, code, ..Self::default() }
+            Err(ReadError::OtherVendor(_) | ReadError::PartialValue(_)) if context.scope != Scope::default() => {
+                let context = Context { scope: Scope::default(), ..context };
+                return self.add_code(Question::read(text, &choice(context)), text, context);
+            }
+            document => document,
+        };
+        match document.and_then(|document| Ok((document.all_notes(), document.into_excerpts()?))) {
+            Ok(read) => (self.notes, self.excerpts) = read,
+            Err(error) => self.problem = Some(format!("Not read: {error}")),
+        }
+        for (group, excerpt) in self.excerpts.iter().enumerate() {
+            self.rows.extend((0..excerpt.statement_count()).map(|item| ListRow::Code { group, item }));
+        }
+    }
+
+    /// The query as it was typed.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    fn item(&self, group: usize, index: usize) -> Option<Item> {
+        let excerpt = &self.excerpts[group];
+        Some(excerpt.program().item(&excerpt.statement(index)?, excerpt.targets))
     }
 
     pub fn code_row(&self, group: usize, item: usize) -> CodeRow {
-        let groups = self.groups();
-        let (targets, instruction) = (groups[group].targets, &groups[group].items[item]);
+        let (targets, instruction) = (self.excerpts[group].targets, self.item(group, item));
         let label = match targets.representative() {
             Some(target) if item == 0 => format!("{}{}", target.name(), if targets.len() > 1 { "+" } else { "" }),
             _ => String::new(),
         };
         CodeRow {
-            label: (groups.len() > 1).then_some(label),
-            text: instruction.text(),
-            is_valid: instruction.is_valid(),
+            label: (self.excerpts.len() > 1).then_some(label),
+            text: instruction.as_ref().map(Item::text).unwrap_or_default(),
+            is_valid: instruction.is_some_and(|item| item.is_valid()),
         }
-    }
-
-    fn groups(&self) -> &[Group] {
-        self.code.as_ref().map_or(&[], |(_, groups)| groups)
     }
 
     /// The entry that a row is, or is an instance of.
@@ -176,14 +186,14 @@ impl Answer {
         match *self.rows.get(row)? {
             ListRow::Entry(hit) => Some(hit.entry),
             ListRow::Difference(difference) => Some(difference.entry),
-            ListRow::Code { group, item } => self.groups()[group].items[item].entry(),
-            ListRow::Immediate(_) | ListRow::Builtin(_) => None,
+            ListRow::Code { group, item } => self.item(group, item)?.entry(),
+            ListRow::Immediate(_) | ListRow::Logic(_) | ListRow::Builtin(_) => None,
         }
     }
 
     /// The row of an entry, or of what stands for it here. Pasted code has none, so that it keeps the selection.
     pub fn row_of(&self, entry: EntryId, scope: Scope) -> Option<usize> {
-        if self.code.is_some() {
+        if !self.excerpts.is_empty() {
             return None;
         }
         let wanted = entry.counterpart(scope)?;
@@ -191,31 +201,35 @@ impl Answer {
     }
 
     pub fn page(&self, row: usize, context: Context, encoding: usize) -> Page {
-        match (self.rows.get(row).copied(), &self.code) {
-            (Some(ListRow::Entry(hit)), _) => {
+        match self.rows.get(row).copied() {
+            Some(ListRow::Entry(hit)) => {
                 let mut page = Page::named(hit.entry, hit.via, context, encoding);
                 if self.first_word.contains('.') {
                     page.narrow_to(Specimen::Named(self.first_word.clone()));
                 }
                 page
             }
-            (Some(ListRow::Builtin(builtin)), _) => Page::builtin(builtin, context),
-            (Some(ListRow::Difference(difference)), _) => Page::difference(&difference, context, encoding),
-            (Some(ListRow::Immediate(value)), _) => Page::immediate(value, context),
-            (Some(ListRow::Code { group, item }), Some((paste, groups))) => {
-                let group = &groups[group];
-                let context = Context { scope: group.targets.into(), ..context };
-                let mut page = Page::item(&group.items[item], paste.line(item), context);
-                if paste.has_known_modifiers().is_none() {
-                    page.prepend(paste.caption(group), Role::Plain);
-                }
+            Some(ListRow::Builtin(builtin)) => Page::builtin(builtin, context),
+            Some(ListRow::Difference(difference)) => Page::difference(&difference, context, encoding),
+            Some(ListRow::Immediate(value)) => Page::immediate(value, context),
+            Some(ListRow::Logic(table)) => Page::logic(&self.text, table),
+            Some(ListRow::Code { group, item }) => {
+                let excerpt = &self.excerpts[group];
+                let Some(statement) = excerpt.statement(item) else { return Page::default() };
+                let mut page = Page::statement(excerpt.program(), &statement, excerpt.targets, true);
+                self.notes.iter().for_each(|note| page.prepend(format!("Note: {note}."), Role::Warning));
+                excerpt.caption().into_iter().for_each(|caption| page.prepend(caption, Role::Plain));
                 page
             }
-            _ => self.elsewhere.map_or_else(Page::default, |entry| {
+            None => self.elsewhere.map_or_else(Page::default, |entry| {
                 Page::entry(entry, Context { scope: Scope::default(), ..context }, encoding)
             }),
         }
     }
+}
+
+fn choice(context: Context) -> Choice {
+    Choice { scope: context.scope, features: Vec::new(), options: context.options }
 }
 
 /// The query, made to list what differs on a target.

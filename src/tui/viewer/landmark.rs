@@ -1,7 +1,6 @@
 //! Finds a line again in a newer version of its listing, where lines may have come, gone and changed.
 
-use crate::input::Parts;
-use crate::listing::{Kernel, Listing};
+use crate::program::{Kernel, Program};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 
@@ -22,16 +21,16 @@ pub struct Landmark {
 
 impl Landmark {
     /// The listing must be surveyed.
-    pub fn new(listing: &Listing, line: usize) -> Self {
-        let (kernel, lines) = listing.kernel_at(line).unzip();
-        let own = lines.map_or(0..listing.text.line_count(), |lines| lines.start.min(line)..lines.end);
+    pub fn new(program: &Program, line: usize) -> Self {
+        let (kernel, lines) = program.kernel_at(line).unzip();
+        let own = lines.map_or(0..program.line_count(), |lines| lines.start.min(line)..lines.end);
         let with_rank = |kernel: &Kernel| {
             let earlier =
-                listing.kernels().iter().filter(|other| other.line < kernel.line && other.name == kernel.name);
+                program.kernels().iter().filter(|other| other.line < kernel.line && other.name == kernel.name);
             (kernel.clone(), earlier.count())
         };
         let offset = line as isize - kernel.map_or(0, |kernel| kernel.line) as isize;
-        Self { kernel: kernel.map(with_rank), offset, around: fingerprints(listing, line..line + 1, &own) }
+        Self { kernel: kernel.map(with_rank), offset, around: fingerprints(program, line..line + 1, &own) }
     }
 
     pub fn title(&self) -> String {
@@ -39,18 +38,18 @@ impl Landmark {
     }
 
     /// The line of the same kernel that is most like it, and of those the nearest. `None` if the kernel is gone.
-    pub fn find(&self, listing: &Listing) -> Option<usize> {
-        let mut lines = 0..listing.text.line_count();
+    pub fn find(&self, program: &Program) -> Option<usize> {
+        let mut lines = 0..program.line_count();
         if let Some((kernel, rank)) = &self.kernel {
-            let namesakes = listing.kernels().iter().filter(|other| other.name == kernel.name);
-            lines = listing.kernel_at(namesakes.take(rank + 1).last()?.line)?.1;
+            let namesakes = program.kernels().iter().filter(|other| other.name == kernel.name);
+            lines = program.kernel_at(namesakes.take(rank + 1).last()?.line)?.1;
         }
         let expected = lines.start.saturating_add_signed(self.offset);
         // The lines above the first kernel count as its own.
         if self.offset < 0 {
             lines.start = 0;
         }
-        let all = fingerprints(listing, lines.clone(), &lines);
+        let all = fingerprints(program, lines.clone(), &lines);
         let candidates = lines.zip(all.windows(self.around.len()));
         candidates
             .min_by_key(|&(line, around)| (std::cmp::Reverse(self.likeness(around)), line.abs_diff(expected)))
@@ -70,15 +69,13 @@ impl Landmark {
 }
 
 /// Covers some lines and their neighbours on each side. A neighbour outside the `kernel` has no fingerprint.
-fn fingerprints(listing: &Listing, lines: Range<usize>, kernel: &Range<usize>) -> Vec<Fingerprint> {
+fn fingerprints(program: &Program, lines: Range<usize>, kernel: &Range<usize>) -> Vec<Fingerprint> {
     let hash = |text: &str| BuildHasherDefault::<DefaultHasher>::default().hash_one(text);
     let fingerprint = |shifted: usize| {
         let line = shifted.checked_sub(NEIGHBOURS).filter(|line| kernel.contains(line))?;
-        let text = listing.text.line(line);
-        let parts = Parts::of(&text);
-        // A comment may hold the address, which any change above it moves.
-        let code = parts.code.split("//").next().unwrap_or_default().trim();
-        let code = if code.is_empty() { parts.label? } else { code };
+        // A statement's text lacks the address, which any change above it moves.
+        let text = program.statements(line).pop().map_or_else(|| program.text(line), |statement| statement.text.into());
+        let code = text.split_once(" <").map_or(&*text, |(_, symbol)| symbol).trim();
         Some([hash(code.split_whitespace().next()?), hash(code)])
     };
     (lines.start..lines.end + 2 * NEIGHBOURS).map(fingerprint).collect()

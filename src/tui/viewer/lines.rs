@@ -1,33 +1,32 @@
-//! Draws a listing. Only the lines on screen are looked at.
+//! Draws a program. Only the lines on screen are looked at.
 
-use super::document::Document;
-use crate::input::Parts;
-use crate::listing::{Change, Evidence, Listing, Register, Statement};
-use crate::nvidia::sass::Control;
+use super::file::OpenFile;
+use super::gutter::Gutter;
+use crate::checks::Impact;
+use crate::instruction::{Instruction, Registers};
 use crate::page::{Language, PageLine, Role, Span, Spans};
+use crate::program::{Basis, Program};
 use crate::tui::canvas::{Canvas, after, row};
 use ratatui::layout::{Margin, Rect};
 use ratatui::style::Modifier;
 use std::collections::HashMap;
+use std::ops::Range;
 use unicode_width::UnicodeWidthChar;
 
 const TAB_COLUMNS: usize = 8;
 /// No terminal shows more of a line.
 const WIDEST: usize = 512;
 const REMEMBERED_LINES: usize = 1024;
-const CONTROL_HEADING: &str = "wait   rd wr stall";
 
 /// Says which targets the cursor's line is read for, and why.
-pub fn targets_label(document: &Document) -> String {
-    let listing = document.listing();
-    let (targets, evidence) = listing.targets_at(document.line());
-    let read_for = targets.representative().map_or("", |target| target.name());
-    match evidence {
-        _ if listing.first_instruction().is_none() => "no instructions".into(),
-        Evidence::Chosen | Evidence::Stated => document.file.id.clone().unwrap_or(targets.to_string()),
-        Evidence::Fit if targets.len() == 1 => format!("fits {targets}"),
-        Evidence::Fit => format!("read for {read_for}; fits {targets}"),
-        Evidence::Nearest => format!("read for {read_for}; no target has it all"),
+pub fn targets_label(file: &OpenFile) -> String {
+    let (program, reading) = (file.program(), file.document.reading());
+    match program.targets_at(file.line()) {
+        _ if program.first_instruction().is_none() => "no instructions".into(),
+        _ if program.is_machine_code() => reading.label(),
+        (targets, Basis::Chosen | Basis::Stated) => targets.to_string(),
+        (targets, Basis::Fit) => format!("fits {targets}"),
+        (targets, Basis::Nearest) => format!("no target has it all; nearest {targets}"),
     }
 }
 
@@ -41,35 +40,31 @@ pub struct ListingPane {
 
 impl ListingPane {
     /// What was `searched` for is marked wherever it occurs.
-    pub fn draw(&mut self, canvas: &mut Canvas, frame: Rect, document: &mut Document, searched: &str) {
+    pub fn draw(&mut self, canvas: &mut Canvas, frame: Rect, file: &mut OpenFile, searched: &str) {
         let area = if frame.is_empty() { frame } else { canvas.frame(frame, "", Role::Plain) };
-        let window = document.cursor.window(area.height.into(), document.file.listing.text.line_count());
+        let window = file.cursor.window(area.height.into(), file.document.program.line_count());
         if self.highlighted.len() > REMEMBERED_LINES {
             self.highlighted.clear();
         }
-        let own: Vec<_> = document
-            .with_statement(|_, statement| Some(Register::all_in(statement.text).collect()))
-            .unwrap_or_default();
-        let listing = &document.file.listing;
-        let barriers = listing.barriers(listing.owner(document.line()));
-        let controls: Vec<_> = window.clone().map(|line| listing.sass_words(line)?.control()).collect();
-        let (has_controls, digits) =
-            (controls.iter().any(Option::is_some), listing.text.line_count().to_string().len());
-        if has_controls {
-            canvas.write(after(frame.inner(Margin::new(1, 0)), digits as u16 + 4), CONTROL_HEADING, Role::Strong);
-        }
+        let program = file.program();
+        let own = file.statement().and_then(|statement| program.instruction(&statement));
+        let own: Vec<_> = own.iter().flat_map(Instruction::registers).collect();
+        let barriers = program.barriers(program.owner(file.line()));
+        let statements: Vec<_> = window.clone().map(|line| program.statements(line)).collect();
+        let controls: Vec<_> = statements.iter().map(|statements| statements.first()?.control).collect();
+        let (gutter, digits) =
+            (Gutter::new(program, window.clone(), &controls), program.line_count().to_string().len());
+        canvas.write(after(frame.inner(Margin::new(1, 0)), digits as u16 + 4), &gutter.heading, Role::Strong);
 
-        for ((place, number), control) in window.enumerate().zip(controls) {
-            let (area, is_selected) = (row(area, place), number == document.cursor.selected);
-            let written = listing.text.line(number);
-            let statements = listing.statements(number, &Parts::of(&written));
-            let finding =
-                statements.iter().filter_map(|statement| listing.finding(number, statement, document.port?)).min();
+        for ((place, number), statements) in window.enumerate().zip(statements) {
+            let (area, is_selected) = (row(area, place), number == file.cursor.selected);
+            let finding = file.check().and_then(|check| check.findings(program, number).into_iter().next());
             let barrier = barriers.iter().find(|barrier| barrier.setters.contains(&number));
-            let mark = match (finding.as_ref().map(|finding| finding.change), barrier) {
-                (Some(Change::Missing), _) => "x".into(),
-                (Some(Change::Redefined), _) => "!".into(),
-                (Some(Change::Renamed), _) => "~".into(),
+            let mark = match (finding.as_ref().map(|finding| finding.impact), barrier) {
+                (Some(Impact::Missing | Impact::Refused), _) => "x".into(),
+                (Some(Impact::Unread), _) => "?".into(),
+                (Some(Impact::Redefined), _) => "!".into(),
+                (Some(Impact::Renamed), _) => "~".into(),
                 (None, barrier) => barrier.map_or(" ".into(), |barrier| barrier.number.to_string()),
             };
             let mut rest = canvas.write(
@@ -78,15 +73,9 @@ impl ListingPane {
                 Role::Plain,
             );
             rest = canvas.write(rest, &format!(" {mark} "), Role::Warning);
-            if has_controls {
-                rest = canvas.write(
-                    rest,
-                    &format!("{:1$} ", control.map(column).unwrap_or_default(), CONTROL_HEADING.len() - 3),
-                    Role::Code,
-                );
-            }
+            rest = canvas.write(rest, &gutter.cells[place], Role::Code);
 
-            let text = shown(listing, number, &written, &statements);
+            let text = shown(program, number, !statements.is_empty());
             let line = || PageLine { spans: vec![Span::plain(text.clone())], language: Some(Language::Assembly) };
             match &finding {
                 Some(finding) => {
@@ -105,9 +94,11 @@ impl ListingPane {
                 canvas.select(area);
                 continue;
             }
-            let uses = Register::all_in(&text)
-                .filter(|(_, used)| !statements.is_empty() && own.iter().any(|(_, own)| used.overlaps(own)));
-            uses.for_each(|(bytes, _)| canvas.emphasise(rest, &text, bytes, Modifier::BOLD | Modifier::UNDERLINED));
+            let instructions =
+                statements.iter().filter(|_| !own.is_empty()).filter_map(|statement| program.instruction(statement));
+            for bytes in instructions.flat_map(|instruction| uses(&instruction, &own, &text)) {
+                canvas.emphasise(rest, &text, bytes, Modifier::BOLD | Modifier::UNDERLINED);
+            }
             let (lower, wanted) = (text.to_ascii_lowercase(), searched.to_ascii_lowercase());
             let matches = lower.match_indices(&wanted).take_while(|_| !wanted.is_empty());
             matches
@@ -117,18 +108,26 @@ impl ListingPane {
     }
 }
 
-/// Such as `--2--- -  0  7`.
-fn column(control: Control) -> String {
-    let digit = |number: u8| char::from(b'0' + number);
-    let waits: String =
-        (0..6).map(|number| if control.wait_mask >> number & 1 == 1 { digit(number) } else { '-' }).collect();
-    let [read, write] = [control.read_barrier, control.write_barrier].map(|barrier| barrier.map_or('-', digit));
-    format!("{waits} {read}  {write}  {}", control.stall)
+/// Where the operands that share a register with `own` stand in the line as it is shown.
+fn uses(instruction: &Instruction, own: &[&Registers], shown: &str) -> Vec<Range<usize>> {
+    let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let shares = |registers: &Registers| own.iter().any(|own| registers.overlaps(own));
+    let mut end = 0;
+    let places = instruction.operands.iter().filter_map(|operand| {
+        let written = &instruction.text[operand.span.clone()];
+        let is_whole =
+            |&at: &usize| !shown[..at].ends_with(is_in_name) && !shown[at + written.len()..].starts_with(is_in_name);
+        let start = shown[end..].match_indices(written).map(|(at, _)| end + at).find(is_whole)?;
+        end = start + written.len();
+        operand.registers().iter().any(shares).then_some(start..end)
+    });
+    places.collect()
 }
 
 /// Code loses the padding that tools put in it, which would push it off screen. Any other line keeps its columns.
-fn shown(listing: &Listing, number: usize, text: &str, statements: &[Statement]) -> String {
-    let is_code = !statements.is_empty() || listing.owner(number) != number;
+fn shown(program: &Program, number: usize, has_statements: bool) -> String {
+    let text = program.tabulated_code(number).map_or_else(|| program.text(number), Into::into);
+    let is_code = has_statements || program.owner(number) != number;
     let (mut shown, mut columns) = (String::new(), 0);
     for character in text.chars().take(4 * WIDEST) {
         let spaces = match character {

@@ -1,6 +1,7 @@
 //! The screen that reads a file: a listing, and the page of the line under the cursor.
 
-mod document;
+mod file;
+mod gutter;
 mod landmark;
 mod lines;
 mod menus;
@@ -14,11 +15,12 @@ use super::prompt::{Prompt, Typed};
 use super::screen::Screen;
 use super::selection::distance;
 use super::view::{Gesture, Pick, Reply, View};
-use crate::db::{Scope, TargetId, TargetSet};
-use crate::input::Choice;
+use crate::amd::Options;
+use crate::db::{Scope, TargetId};
 use crate::page::Role;
+use crate::program::Choice;
 use crate::settings::{Action, KeyPlace};
-use document::Document;
+use file::OpenFile;
 use lines::{ListingPane, targets_label};
 use origin::{FileOrigin, Freshness};
 use ratatui::layout::{Margin, Position, Rect};
@@ -29,16 +31,16 @@ use std::path::Path;
 const LISTING_COLUMNS: u16 = 50;
 
 #[derive(Clone, Copy)]
-enum Question {
+enum Asking {
     Search,
     Place,
 }
 
 pub struct Viewer {
     origin: FileOrigin,
-    document: Document,
+    file: OpenFile,
     lines: ListingPane,
-    typing: Option<(Question, Prompt)>,
+    typing: Option<(Asking, Prompt)>,
     searched: String,
     page: PageView,
     body: Rect,
@@ -46,26 +48,26 @@ pub struct Viewer {
 
 impl Viewer {
     pub fn open(path: &Path, choice: Choice) -> io::Result<Self> {
-        let (origin, file) = FileOrigin::open(path, choice)?;
+        let (origin, document) = FileOrigin::open(path, choice)?;
         let (lines, typing, searched, page, body) = Default::default();
-        Ok(Self { origin, document: Document::new(file), lines, typing, searched, page, body })
+        Ok(Self { origin, file: OpenFile::new(document), lines, typing, searched, page, body })
     }
 
     /// A bundle starts by offering its targets, unless the command line has chosen one.
     pub fn opening_menu(&self) -> Option<Box<dyn View>> {
-        let file = &self.document.file;
-        if file.ids.len() > 1 { Some(Box::new(menus::images(file))) } else { None }
+        let document = &self.file.document;
+        if document.fitting > 1 { Some(Box::new(menus::readings(document))) } else { None }
     }
 
     fn move_by(&mut self, lines: isize) {
-        self.document.move_by(lines);
+        self.file.move_by(lines);
         self.page.reset();
     }
 
     /// Jumps to a line, or says why there is none.
     fn go(&mut self, found: Result<usize, String>, environment: &mut Environment) -> Reply {
         match found {
-            Ok(line) => self.document.jump_to(line),
+            Ok(line) => self.file.jump_to(line),
             Err(reason) => environment.say(reason),
         }
         self.page.reset();
@@ -77,14 +79,14 @@ impl Viewer {
         else {
             return Reply::Ignored;
         };
-        let (answer, line) = (prompt.text().trim(), self.document.line());
+        let (answer, line) = (prompt.text().trim(), self.file.line());
         match question {
             _ if action == Action::Cancel || answer.is_empty() => Reply::Done,
-            Question::Place => {
-                let found = self.document.surveyed().locate(answer, line);
+            Asking::Place => {
+                let found = self.file.surveyed().locate(answer, line);
                 self.go(found, environment)
             }
-            Question::Search => {
+            Asking::Search => {
                 self.searched = answer.into();
                 self.jump(Action::NextMatch, environment)
             }
@@ -93,23 +95,26 @@ impl Viewer {
 
     /// The actions that lead to another line, from which there is a way back.
     fn jump(&mut self, action: Action, environment: &mut Environment) -> Reply {
-        let (line, document) = (self.document.line(), &mut self.document);
+        let (line, file) = (self.file.line(), &mut self.file);
         let found = match action {
             Action::NextMatch | Action::PreviousMatch if !self.searched.is_empty() => {
-                let found = document.listing().search(&self.searched, line, action == Action::NextMatch);
+                let found = file.surveyed().search(&self.searched, line, action == Action::NextMatch);
                 found.ok_or_else(|| format!("No line has `{}`", self.searched))
             }
-            Action::NextFinding | Action::PreviousFinding => match document.port {
-                Some(to) => {
-                    let found = document.surveyed().next_to_port(to, line, action == Action::NextFinding);
-                    found.ok_or_else(|| format!("Every instruction is the same on {to}"))
+            Action::NextFinding | Action::PreviousFinding => match file.check() {
+                Some(check) => {
+                    let program = file.surveyed();
+                    let found = program.next_line(line, action == Action::NextFinding, |line| {
+                        !check.findings(program, line).is_empty()
+                    });
+                    found.ok_or_else(|| "The check finds nothing to change".into())
                 }
                 None => Err("Choose a GPU to check against first".into()),
             },
             Action::NextKernel | Action::PreviousKernel => {
-                document.next_kernel(action == Action::NextKernel).ok_or_else(|| "No further kernel".into())
+                file.next_kernel(action == Action::NextKernel).ok_or_else(|| "No further kernel".into())
             }
-            Action::Forward => document.destination().ok_or_else(|| "This line leads nowhere in the listing".into()),
+            Action::Forward => file.destination().map_err(String::from),
             _ => return Reply::Ignored,
         };
         self.go(found, environment)
@@ -120,22 +125,22 @@ impl Viewer {
             self.move_by(lines);
             return Reply::Done;
         }
-        let line = self.document.line();
+        let line = self.file.line();
         match action {
-            Action::Search => self.typing = Some((Question::Search, Prompt::default())),
-            Action::GoTo => self.typing = Some((Question::Place, Prompt::default())),
+            Action::Search => self.typing = Some((Asking::Search, Prompt::default())),
+            Action::GoTo => self.typing = Some((Asking::Place, Prompt::default())),
             Action::Cancel => self.searched.clear(),
             Action::Confirm => _ = self.page.enter(),
             Action::Back => {
-                self.document.go_back();
+                self.file.go_back();
                 self.page.reset();
             }
-            Action::PickKernel => return Reply::open(menus::places(self.document.surveyed(), line)),
-            Action::Glance => match self.document.glance() {
+            Action::PickKernel => return Reply::open(menus::places(self.file.surveyed(), line)),
+            Action::Glance => match self.file.glance() {
                 Some(page) => return Reply::open(PageOverlay::new(page)),
                 None => environment.say("This file has no instructions"),
             },
-            Action::CheckPort => match self.document.port.take() {
+            Action::CheckPort => match self.file.port.take() {
                 Some(_) => self.page.reset(),
                 None => return self.offer_targets("Check against", Pick::Port),
             },
@@ -146,14 +151,18 @@ impl Viewer {
 
     /// The actions that hold wherever the focus is.
     fn act_on_file(&mut self, action: Action, environment: &mut Environment) -> Reply {
-        let file = &mut self.document.file;
+        let file = &mut self.file;
         match action {
-            Action::PickTarget if file.bundle.is_some() => return Reply::open(menus::images(file)),
+            Action::PickTarget if !file.document.is_listing() => return Reply::open(menus::readings(&file.document)),
             Action::PickTarget => {
                 return self.offer_targets("Read the listing for", |target| Pick::Targets(target.into()));
             }
             Action::ToggleWave => {
-                file.listing.options.wave = Some(environment.announce_other_wave(file.listing.options));
+                let options = file.program().options();
+                file.choose(
+                    file.program().chosen(),
+                    Options { wave: Some(environment.announce_other_wave(options)), ..options },
+                );
                 self.page.retarget();
             }
             Action::Reload => environment.say(self.reload().unwrap_or_else(|reason| format!("Not reloaded: {reason}"))),
@@ -163,7 +172,7 @@ impl Viewer {
     }
 
     fn offer_targets(&self, title: &'static str, pick: fn(TargetId) -> Pick) -> Reply {
-        let scope = self.document.context().scope;
+        let scope = self.file.context().scope;
         Reply::open(Menu::targets(title, scope, scope.targets, pick))
     }
 
@@ -171,29 +180,30 @@ impl Viewer {
     fn reload(&mut self) -> Result<String, String> {
         self.origin.check();
         let (origin, file) = self.origin.reopen()?;
-        let message = self.document.replace(file)?;
+        let message = self.file.replace(file)?;
         self.origin = origin;
         self.page.reset();
         Ok(message)
     }
 
     fn draw_title(&self, canvas: &mut Canvas, area: Rect) {
-        let name = self.document.file.name.rsplit(['/', '\\']).next().unwrap_or_default();
+        let name = self.origin.name();
         let mut rest = canvas.write(area, &format!("{name}  "), Role::Strong);
-        if let Some(to) = self.document.port {
-            rest = canvas.write_right(rest, &format!("  checked against {to}"), Role::Warning);
+        if let Some(to) = self.file.port {
+            rest = canvas.write_right(rest, &format!("  checked against {}", Scope::from(to)), Role::Warning);
         }
-        canvas.write_clipped(rest, &targets_label(&self.document), Role::Code);
+        canvas.write_clipped(rest, &targets_label(&self.file), Role::Code);
     }
 
     /// Draws the cursor's kernel, or what is being typed. Gives the place of the text cursor.
     fn draw_position(&self, canvas: &mut Canvas, area: Rect) -> Option<Position> {
-        let (listing, line) = (self.document.listing(), self.document.line());
-        let count = listing.text.line_count();
-        let rest = canvas.write_right(area, &format!("  {}/{count}", count.min(line + 1)), Role::Plain);
+        let (listing, line) = (self.file.program(), self.file.line());
+        let count = listing.line_count();
+        let more = if listing.is_read() { "" } else { "+" };
+        let rest = canvas.write_right(area, &format!("  {}/{count}{more}", count.min(line + 1)), Role::Plain);
         match &self.typing {
-            Some((Question::Search, prompt)) => prompt.draw(canvas, rest, "/"),
-            Some((Question::Place, prompt)) => prompt.draw(canvas, rest, "Line, address, label or +offset: "),
+            Some((Asking::Search, prompt)) => prompt.draw(canvas, rest, "/"),
+            Some((Asking::Place, prompt)) => prompt.draw(canvas, rest, "Line, address, label or +offset: "),
             None => {
                 let title = listing.kernel_at(line).map(|(kernel, _)| kernel.title());
                 canvas.write_clipped(rest, &title.unwrap_or_default(), Role::Heading);
@@ -202,10 +212,14 @@ impl Viewer {
         }
     }
 
-    /// What has become of the file since it was read, if anything.
+    /// What has become of the file since it was read, or else what was not read or had to be assumed.
     fn notice(&self, environment: &Environment) -> Option<String> {
         match self.origin.freshness {
-            Freshness::Current => None,
+            Freshness::Current => {
+                let problem = self.file.program().problem().map(|problem| format!("the rest is not read: {problem}"));
+                let notes: Vec<_> = problem.into_iter().chain(self.file.document.all_notes()).collect();
+                (!notes.is_empty()).then(|| format!("Note: {}", notes.join("; ")))
+            }
             Freshness::Gone => Some("The file is gone; this is what was read before".into()),
             Freshness::Changed => {
                 let key = environment.settings.keymap.working_keys(self.place(), Action::Reload).next();
@@ -242,7 +256,7 @@ impl View for Viewer {
     fn point(&mut self, gesture: Gesture, at: Position, environment: &mut Environment) -> Reply {
         match gesture {
             _ if !self.lines.area.contains(at) => return self.page.point(gesture, at, environment),
-            Gesture::Click => self.move_by(self.document.cursor.distance_to(at.y - self.lines.area.y)),
+            Gesture::Click => self.move_by(self.file.cursor.distance_to(at.y - self.lines.area.y)),
             Gesture::Wheel(direction) => self.move_by(direction),
         }
         Reply::Done
@@ -259,7 +273,7 @@ impl View for Viewer {
             width @ LISTING_COLUMNS.. => (Rect { width, ..body }, after(body, width)),
             _ => split_rows(body, if self.page.has_focus() { 0 } else { body.height / 2 }),
         };
-        self.lines.draw(canvas, listing, &mut self.document, &self.searched);
+        self.lines.draw(canvas, listing, &mut self.file, &self.searched);
         self.page.draw(canvas, page, environment);
 
         let [title, position, notice_row] = [title, position, notice_row].map(|row| row.inner(Margin::new(1, 0)));
@@ -274,8 +288,8 @@ impl View for Viewer {
 
 impl Screen for Viewer {
     fn settle(&mut self) {
-        self.document.catch_up();
-        self.page.settle(&self.document);
+        self.file.catch_up(self.file.line());
+        self.page.settle(&self.file);
     }
 
     fn page_view(&self) -> &PageView {
@@ -287,15 +301,16 @@ impl Screen for Viewer {
     }
 
     fn pick(&mut self, pick: Pick, environment: &mut Environment) -> Reply {
-        let document = &mut self.document;
+        let file = &mut self.file;
         match pick {
-            Pick::Line(line) => document.jump_to(document.listing().instruction_from(line)),
-            Pick::Targets(targets) => document.file.listing.chosen = Some(targets),
-            Pick::Image(id) if document.file.id.as_ref() == Some(&id) => {}
-            Pick::Image(id) => environment.status = document.switch(&id).err().map(|error| error.to_string()),
+            Pick::Line(line) => file.jump_to(file.program().instruction_from(line)),
+            Pick::Targets(targets) => file.choose(Some(targets), file.program().options()),
+            Pick::Reading(index) if index == file.document.current => {}
+            Pick::Reading(index) => environment.status = file.switch(index).err().map(|error| error.to_string()),
             Pick::Port(target) => {
-                let to = Scope::from(TargetSet::from(target));
-                environment.say(format!("{} instructions of this kernel must change for {to}", document.check(to)));
+                file.port = Some(target.into());
+                let count: usize = file.findings().iter().map(|(_, count)| count).sum();
+                environment.say(format!("{count} lines of this kernel are marked for {}", target.name()));
             }
             other => return self.page.pick(other, environment),
         }
@@ -304,11 +319,10 @@ impl Screen for Viewer {
     }
 
     fn work(&mut self) -> bool {
-        if !self.document.is_surveying() {
+        if self.file.program().is_surveyed() {
             return false;
         }
-        self.document.survey_a_little();
-        let has_more = self.document.is_surveying();
+        let has_more = self.file.survey_a_little();
         if !has_more && !self.page.has_focus() {
             // The targets that fit are known only now.
             self.page.refresh();

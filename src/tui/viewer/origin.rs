@@ -1,7 +1,7 @@
 //! Where a listing came from, and whether the file there is still the one that was read.
 
-use crate::input::Choice;
-use crate::listing::File;
+use crate::program::Choice;
+use crate::program::Document;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{fs, io};
@@ -47,11 +47,17 @@ pub struct FileOrigin {
 }
 
 impl FileOrigin {
-    pub fn open(path: &Path, choice: Choice) -> io::Result<(Self, File)> {
+    pub fn open(path: &Path, choice: Choice) -> io::Result<(Self, Document)> {
         // The stamp is taken first, so that a change during the reading is noticed too.
         let read = if path == Path::new("-") { None } else { Stamp::of(path) };
-        let file = File::open(path, &choice)?;
+        let file = Document::open(path, &choice)
+            .map_err(|error| io::Error::other(format!("{}: {error}", Document::name_of(path))))?;
         Ok((Self { path: path.into(), choice, read, freshness: Freshness::Current }, file))
+    }
+
+    /// The file's name, without its folder.
+    pub fn name(&self) -> String {
+        Document::name_of(self.path.file_name().map_or(self.path.as_path(), Path::new))
     }
 
     pub fn is_file(&self) -> bool {
@@ -69,7 +75,7 @@ impl FileOrigin {
     }
 
     /// Reads what is there now. An error says why that cannot be done.
-    pub fn reopen(&self) -> Result<(Self, File), String> {
+    pub fn reopen(&self) -> Result<(Self, Document), String> {
         if !self.is_file() {
             return Err("a pipe can be read only once".into());
         }

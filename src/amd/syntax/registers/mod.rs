@@ -9,9 +9,9 @@ use crate::db::operand::{Register, Size, Table};
 pub(super) use parse::Source;
 pub(super) use ports::Ports;
 
-const VCC: u32 = 106;
+pub(in crate::amd) const VCC: u32 = 106;
 const LDS_DIRECT: u32 = 254;
-const FIRST_VGPR: u32 = 256;
+pub(in crate::amd) const FIRST_VGPR: u32 = 256;
 
 impl Size {
     pub(in crate::amd) fn dwords(&self, dialect: &Dialect, words: &Words) -> u32 {

@@ -3,22 +3,39 @@
 use super::{FIRST_VGPR, VCC, scalar_alignment};
 use crate::amd::syntax::constants::{LITERAL, LITERAL64, is_inline};
 use crate::amd::syntax::printer::{Fault, Printed, Printer};
-use crate::amd::{Caveat, Dialect};
+use crate::amd::{Caveat, Dialect, Words};
 use crate::db::operand::{Bit, Bits, Register};
+
+impl Register {
+    /// The operand code that the value of its field stands for.
+    #[inline]
+    pub(in crate::amd) fn code(&self, words: &Words, value: u32) -> u32 {
+        match self.scalar {
+            Bit::At(_) if words.is_set(self.scalar) => value,
+            Bit::At(_) if self.accepts.vgpr => FIRST_VGPR + value,
+            Bit::At(_) => VCC,
+            Bit::Absent if self.opposite != Bit::Absent => FIRST_VGPR + value + u32::from(!words.is_set(self.opposite)),
+            Bit::Absent if self.implies_vector => FIRST_VGPR + value,
+            Bit::Absent => value,
+        }
+    }
+
+    /// The file and the number of a vector register as it is stored, and whether its high half is meant.
+    #[inline]
+    pub(in crate::amd) fn vector_place(&self, words: &Words, stored: u32) -> (&'static str, u32, bool) {
+        let file = if !self.accepts.vgpr || words.is_set(self.acc) { "a" } else { "v" };
+        if self.accepts.halves && self.accepts.low128 {
+            (file, stored & 127, stored > 127)
+        } else {
+            (file, stored, words.is_set(self.high))
+        }
+    }
+}
 
 impl Printer<'_> {
     pub fn register(&mut self, register: &Register, value: u32) -> Printed {
         let words = self.words;
-        let code = match register.scalar {
-            Bit::At(_) if words.is_set(register.scalar) => value,
-            Bit::At(_) if register.accepts.vgpr => FIRST_VGPR + value,
-            Bit::At(_) => VCC,
-            Bit::Absent if register.opposite != Bit::Absent => {
-                FIRST_VGPR + value + u32::from(!words.is_set(register.opposite))
-            }
-            Bit::Absent if register.implies_vector => FIRST_VGPR + value,
-            Bit::Absent => value,
-        };
+        let code = register.code(words, value);
         let (neg, abs, sext) = (words.is_set(register.neg), words.is_set(register.abs), words.is_set(register.sext));
         if !(neg || abs || sext) {
             return self.source(register, code);
@@ -80,20 +97,17 @@ impl Printer<'_> {
         Some(name)
     }
 
-    pub fn vector(&mut self, register: &Register, mut first: u32, dwords: u32) -> Printed {
+    pub fn vector(&mut self, register: &Register, stored: u32, dwords: u32) -> Printed {
         let accepts = &register.accepts;
-        let value = FIRST_VGPR + first;
+        let value = FIRST_VGPR + stored;
         if !accepts.vgpr && !accepts.agpr {
             return Err(Fault { value, reason: "it takes no vector register" });
         }
-        let mut high = self.words.is_set(register.high);
-        if accepts.halves && accepts.low128 {
-            (high, first) = (first > 127, first & 127);
-        }
+        let (file, first, high) = register.vector_place(self.words, stored);
         if let Some(reason) = register.refuses_vector(first, dwords) {
             return Err(Fault { value, reason });
         }
-        self.numbered(if !accepts.vgpr || self.words.is_set(register.acc) { "a" } else { "v" }, first, dwords);
+        self.numbered(file, first, dwords);
         if accepts.halves {
             self.text(if high { ".h" } else { ".l" });
         }

@@ -1,0 +1,37 @@
+//! What a check says about a line.
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Finding {
+    pub impact: Impact,
+    /// It names the fix, where there is one.
+    pub message: String,
+}
+
+/// The worst comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Impact {
+    /// The target has no such instruction or directive.
+    Missing,
+    /// It has, but its assembler refuses the line.
+    Refused,
+    /// The line looks like code, and could not be checked.
+    Unread,
+    /// The assembler takes the line, with another meaning.
+    Redefined,
+    /// The assembler takes the line under an old name.
+    Renamed,
+}
+
+impl Finding {
+    pub(super) fn new(impact: Impact, message: impl Into<String>) -> Self {
+        Self { impact, message: message.into() }
+    }
+}
+
+impl Impact {
+    /// Whether it stands in the way of an all-clear.
+    pub fn is_failure(self) -> bool {
+        self <= Self::Unread
+    }
+}

@@ -1,0 +1,306 @@
+//! What has to change in a program for some targets. Each line of AMD's is assembled for them.
+
+use super::finding::{Finding, Impact};
+use crate::amd::{Encoded, Options, Wave};
+use crate::compare::{Fate, Port};
+use crate::db::operand::Syntax;
+use crate::db::{EntryId, Isa, Scope, TargetId, TargetSet};
+use crate::nvidia::line::{Need, Verdict};
+use crate::program::{Basis, Item, Meaning, Program, Statement, StatementKind};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PortCheck {
+    /// `None` stands for the targets that the program is read for.
+    pub to: Option<TargetSet>,
+    /// Without a wave size, another GPU keeps the program's if it has it.
+    pub options: Options,
+}
+
+/// The result for one statement.
+#[derive(Default)]
+pub struct Examined {
+    pub finding: Option<Finding>,
+    /// It has a symbol without a value or an operand of inline assembly, which may stand for anything.
+    pub is_partial: bool,
+}
+
+impl Examined {
+    pub fn is_unread(&self) -> bool {
+        self.finding.as_ref().is_some_and(|finding| finding.impact == Impact::Unread)
+    }
+}
+
+impl PortCheck {
+    /// What it does not look at in an instruction set.
+    pub fn left_out(isa: Isa) -> &'static str {
+        match isa {
+            Isa::Sass => "the operands, modifiers and control bits of SASS",
+            Isa::Ptx => "the syntax and operands of PTX",
+            Isa::Amdgpu | Isa::Common => "waits, hazards and the registers that a kernel starts with",
+        }
+    }
+
+    /// All that a line has to change, the worst first.
+    pub fn findings(&self, program: &Program, line: usize) -> Vec<Finding> {
+        let statements = program.statements(line);
+        let examined = statements.iter().filter_map(|statement| self.statement(program, statement)?.finding);
+        let mut findings: Vec<_> =
+            examined.chain(statements.is_empty().then(|| self.declaration(program, line)).flatten()).collect();
+        findings.sort();
+        findings
+    }
+
+    /// Each finding among some lines with how often it occurs: the worst first, and then the most frequent.
+    pub fn tally(&self, program: &Program, lines: Range<usize>) -> Vec<(Finding, usize)> {
+        let mut counts = BTreeMap::new();
+        lines
+            .flat_map(|line| self.findings(program, line))
+            .for_each(|finding| *counts.entry(finding).or_default() += 1);
+        let mut counts: Vec<_> = counts.into_iter().collect();
+        counts.sort_by_key(|(finding, count): &(Finding, usize)| (finding.impact, Reverse(*count)));
+        counts
+    }
+
+    /// `None` if the statement is another vendor's than the targets'.
+    pub fn statement(&self, program: &Program, statement: &Statement) -> Option<Examined> {
+        let (own, basis) = program.targets_of(statement);
+        let to = self.to.map_or(own, |to| to & statement.isa.targets());
+        if to.is_empty() {
+            return None;
+        }
+        if let Some(reason) = unread(program, statement, own) {
+            return Some(Examined { finding: Some(Finding::new(Impact::Unread, reason)), is_partial: false });
+        }
+        let examine = |chip: TargetSet| match chip.iter().next().filter(|target| target.is_amd()) {
+            Some(target) => self.amd(program, statement, own, target),
+            None => Examined { finding: nvidia(program, statement, chip), is_partial: false },
+        };
+        // The targets that fit are a guess, so it is enough that one of them takes the line.
+        let is_guess = self.to.is_none() && matches!(basis, Basis::Fit | Basis::Nearest);
+        let mut results = Vec::new();
+        for chip in to.by_chip() {
+            let examined = examine(chip);
+            if is_guess && examined.finding.as_ref().is_none_or(|finding| !finding.impact.is_failure()) {
+                return Some(Examined { finding: None, ..examined });
+            }
+            results.push((examined, chip));
+        }
+        let is_partial = results.iter().any(|(examined, _)| examined.is_partial);
+        Some(Examined {
+            finding: worst(results.into_iter().filter_map(|(examined, chip)| Some((examined.finding?, chip)))),
+            is_partial,
+        })
+    }
+
+    /// What is wrong with a line that has no instruction: a directive that the targets lack, or too much of a resource.
+    pub fn declaration(&self, program: &Program, line: usize) -> Option<Finding> {
+        let (own, basis) = program.targets_at(line);
+        let to = self.to.unwrap_or(own) & Isa::Amdgpu.targets();
+        let directive = program.directive(line).filter(|directive| directive.key().isa == Isa::Amdgpu);
+        let stated = program.resource_on(line).filter(|_| own.overlaps(Isa::Amdgpu.targets()));
+        let examine = |target: TargetId| {
+            if let Some(directive) = directive.filter(|directive| !directive.key().targets.contains(target)) {
+                let entry = directive.get();
+                let message = format!("{} is missing on {}; it is on {}", entry.name, target.name(), *entry.targets);
+                return Some(Finding::new(Impact::Missing, message));
+            }
+            let (stated, most) = stated.and_then(|stated| Some((stated, target.limit(stated.resource)?)))?;
+            let message = format!(
+                "{}: {} are stated, and {} has at most {most}",
+                stated.resource.label(),
+                stated.value,
+                target.name()
+            );
+            (stated.value > most).then(|| Finding::new(Impact::Refused, message))
+        };
+        if directive.is_none() && stated.is_none() {
+            return None;
+        }
+        let findings: Vec<_> = to.iter().filter_map(|target| Some((examine(target)?, target.into()))).collect();
+        let is_guess = self.to.is_none() && matches!(basis, Basis::Fit | Basis::Nearest);
+        if is_guess && findings.len() < to.len() { None } else { worst(findings.into_iter()) }
+    }
+
+    fn amd(&self, program: &Program, statement: &Statement, own: TargetSet, target: TargetId) -> Examined {
+        let (text, before) = source(program, statement, if self.to.is_none() { target.into() } else { own });
+        let wave = self.options.wave.or_else(|| wave_of(program, statement, &text, before.as_ref()?, own));
+        let item = program.assemble(statement.line, &text, target, Some(Options { wave, ..self.options }));
+        let ports = statement.operations().flat_map(|(_, meanings)| ports(meanings, own, target));
+        let finding = match &item {
+            Item::Refused { refusal, .. } => {
+                let culprit =
+                    text.get(refusal.place.clone()).filter(|culprit| refusal.place.start > 0 && !culprit.is_empty());
+                let culprit = culprit.map(|culprit| format!("`{culprit}`: ")).unwrap_or_default();
+                let mnemonic = text.split_whitespace().next().unwrap_or_default();
+                let reason = format!("{mnemonic} is refused on {}: {culprit}{refusal}", target.name());
+                let is_spelled = statement
+                    .operations()
+                    .all(|(_, meanings)| meanings.iter().any(|meaning| meaning.targets.contains(target)));
+                Some(refused(reason, ports.map(|(port, _)| port), is_spelled))
+            }
+            _ => {
+                let changed = before
+                    .as_ref()
+                    .zip(item.encoded())
+                    .and_then(|(before, after)| changed_operand(before, after, &item));
+                let caution = item.caution().filter(|_| self.to.is_some() || statement.words.is_empty());
+                let caution = caution.map(|caution| Finding::new(Impact::Redefined, caution));
+                ports
+                    .filter_map(|(port, meaning)| taken(port, meaning, statement, &item))
+                    .chain(changed)
+                    .chain(caution)
+                    .min()
+            }
+        };
+        Examined { finding, is_partial: item.open().iter().any(|(_, kind)| *kind != crate::amd::Unresolved::Label) }
+    }
+}
+
+/// Why a statement cannot be checked.
+fn unread(program: &Program, statement: &Statement, own: TargetSet) -> Option<String> {
+    let unknown = statement.operations().find(|(_, meanings)| meanings.is_empty())?.0;
+    let name = unknown.split_whitespace().find(|word| !word.starts_with('@')).unwrap_or_default();
+    let reason = match (statement.kind, program.item(statement, own)) {
+        (StatementKind::Complaint(_), _) => return None,
+        (StatementKind::Assembly, _) => "no such instruction is known".into(),
+        (_, Item::Unread { reason, .. }) => format!("it is {reason}"),
+        (_, item) => item.problem().unwrap_or_default(),
+    };
+    Some(format!("{name} is not checked: {reason}"))
+}
+
+/// The text to assemble, and what it is on the program's own targets.
+fn source(program: &Program, statement: &Statement, own: TargetSet) -> (String, Option<Encoded>) {
+    let item = program.item(statement, own);
+    let before = item.encoded().copied().filter(|_| item.open().is_empty());
+    // The words beside another assembler's syntax give LLVM's text.
+    let is_foreign = |encoded: &Encoded| {
+        let is_assembly = matches!((statement.kind, &item), (StatementKind::Assembly, Item::Decoded(_)));
+        is_assembly && !program.assemble(statement.line, &statement.text, encoded.dialect.target, None).is_valid()
+    };
+    (before.filter(is_foreign).map_or_else(|| statement.text.clone(), |encoded| encoded.text()), before)
+}
+
+/// The wave size of a line, unless it is valid in both and the program does not say.
+fn wave_of(program: &Program, statement: &Statement, text: &str, before: &Encoded, own: TargetSet) -> Option<Wave> {
+    let Encoded { dialect, .. } = before;
+    let other = if dialect.wave == Wave::W32 { Wave::W64 } else { Wave::W32 };
+    let stated = program.options_at(statement.line).wave;
+    let in_other =
+        || program.assemble(statement.line, text, dialect.target, Some(Options { wave: Some(other), true16: None }));
+    let is_open = || own.len() > 1 || in_other().encoded().is_some_and(|encoded| encoded.dialect.wave == other);
+    stated.or_else(|| (!is_open()).then_some(dialect.wave))
+}
+
+/// What becomes of each thing that a mnemonic can have meant, with that meaning if it is one of several.
+fn ports(meanings: &[Meaning], own: TargetSet, target: TargetId) -> Vec<(Port, Option<Meaning>)> {
+    let mut meant = Meaning::distinct(meanings, own);
+    if own.contains(target) {
+        // It may be written for this very target or be ported from an earlier one, but hardly from a later one.
+        meant.retain(|meaning| meaning.targets.iter().any(|other| other <= target));
+    }
+    let is_doubtful = meant.len() > 1 || (own.len() > 1 && own.contains(target));
+    meant
+        .into_iter()
+        .map(|meaning| (Port::new(meaning.entry, TargetSet::from(target).into()), is_doubtful.then_some(meaning)))
+        .collect()
+}
+
+/// The finding for a line that the assembler refuses.
+fn refused(reason: String, ports: impl Iterator<Item = Port>, is_spelled: bool) -> Finding {
+    let changed = ports.filter(|port| port.fate != Fate::Same).min_by_key(|port| port.fate != Fate::Missing);
+    match changed {
+        Some(port) if port.fate == Fate::Missing && !is_spelled => Finding::new(Impact::Missing, port.to_string()),
+        Some(port) if !is_spelled => Finding::new(Impact::Refused, format!("{port}, and the old name is refused")),
+        Some(port) if !matches!(port.fate, Fate::Renamed(_)) => {
+            Finding::new(Impact::Refused, format!("{reason}. {port}"))
+        }
+        _ => Finding::new(Impact::Refused, reason),
+    }
+}
+
+/// The finding for a line that the assembler takes.
+fn taken(port: Port, meaning: Option<Meaning>, statement: &Statement, item: &Item) -> Option<Finding> {
+    let is_own_name = |entry: EntryId| {
+        statement
+            .operations()
+            .any(|(_, meanings)| meanings.iter().any(|meaning| meaning.entry == entry && meaning.is_native))
+    };
+    let name = &port.entry.get().name;
+    let (impact, message) = match port.fate {
+        Fate::Same => return None,
+        // It is written in the other target's spelling already.
+        Fate::Renamed(other) if is_own_name(other) => return None,
+        Fate::Renamed(_) => return Some(Finding::new(Impact::Renamed, port.to_string())),
+        Fate::Redefined { .. } => (Impact::Redefined, port.to_string()),
+        Fate::Missing => {
+            let advice = port.advice().map(|advice| format!("; {advice}")).unwrap_or_default();
+            (Impact::Redefined, format!("{name} is taken for {} on {}{advice}", item.entry()?.get().name, port.to))
+        }
+    };
+    let doubt = meaning.map(|meaning| format!(" (this applies if it was written for {})", meaning.targets));
+    Some(Finding::new(impact, message + &doubt.unwrap_or_default()))
+}
+
+/// An operand that is written alike and means something else: a bare number for a packed immediate, or a modifier
+/// that the assembler now stores otherwise or drops.
+fn changed_operand(before: &Encoded, after: &Encoded, item: &Item) -> Option<Finding> {
+    let Item::Assembled(assembled, line) = item else { return None };
+    let target = after.dialect.target.name();
+    if let Some(caveat) = after.caveat.filter(|&caveat| before.caveat != Some(caveat)) {
+        return Some(Finding::new(Impact::Redefined, format!("{} on {target}: {caveat}", after.form.encoding().name)));
+    }
+    let ((old_text, old), (new_text, new)) = (before.pieces(), after.pieces());
+    new.iter().zip(&assembled.places).find_map(|(piece, place)| {
+        let written = &line[place.clone()];
+        let is_bare = written.rsplit(':').next()?.starts_with(|first: char| first.is_ascii_digit());
+        let is_packed = matches!(
+            piece.operand.syntax,
+            Syntax::Counters(_)
+                | Syntax::HardwareRegister
+                | Syntax::Message { .. }
+                | Syntax::BufferFormat { .. }
+                | Syntax::Number(_)
+        );
+        let same =
+            old.iter().find(|other| other.operand.name == piece.operand.name).filter(|_| is_bare && is_packed)?;
+        let [was, is] = [&old_text[same.place.clone()], &new_text[piece.place.clone()]]
+            .map(|text| if text.is_empty() { "nothing" } else { text });
+        let is_zero_left_out =
+            written.ends_with(":0") && [was, is].iter().all(|text| *text == "nothing" || text.ends_with(":0"));
+        let message = format!("`{written}` means {is} on {target}, and {was} on {}", before.dialect.target.name());
+        (was != is && !is_zero_left_out).then(|| Finding::new(Impact::Redefined, message))
+    })
+}
+
+/// SASS is judged by its opcode, and PTX by its modifiers too. A chip has what any of its targets has.
+fn nvidia(program: &Program, statement: &Statement, chip: TargetSet) -> Option<Finding> {
+    let to = Scope { targets: chip, ..statement.isa.scope() };
+    let (needs, name) = match statement.kind {
+        StatementKind::Complaint(feature) => (vec![Need::of_feature(feature)], String::new()),
+        _ => {
+            let line = program.parsed_line(statement, chip)?;
+            let needs = line.needs();
+            if !needs[0].targets.is_empty() && !needs[0].targets.overlaps(chip) {
+                let port = Port::new(line.entry, to);
+                return Some(Finding::new(Impact::Missing, Port { fate: Fate::Missing, ..port }.to_string()));
+            }
+            (needs, line.opcode + ": ")
+        }
+    };
+    let missing = Verdict::new(needs, to, program.ptx_version(statement.line)).missing;
+    Some(Finding::new(Impact::Missing, name + missing.first()?))
+}
+
+/// The worst of the findings on several chips, with the other chips that have one as bad.
+fn worst(findings: impl Iterator<Item = (Finding, TargetSet)>) -> Option<Finding> {
+    let findings: Vec<_> = findings.collect();
+    let (finding, chip) = findings.iter().min_by_key(|(finding, _)| finding.impact)?;
+    let alike: TargetSet =
+        findings.iter().filter(|(other, _)| other.impact == finding.impact).map(|(_, chip)| *chip).collect();
+    let others = if alike == *chip { String::new() } else { format!(" (likewise on {})", alike - *chip) };
+    Some(Finding::new(finding.impact, format!("{}{others}", finding.message)))
+}

@@ -1,0 +1,154 @@
+//! One instruction as text: its guard, name, modifiers and operands.
+
+use super::needs::targets_running;
+use super::{operands, usage};
+use crate::db::lines::{Evidence, Modifier};
+use crate::db::{EntryId, Isa, Kind, TargetSet, opcode};
+use strum::IntoStaticStr;
+
+#[derive(Clone)]
+pub struct ParsedLine {
+    /// With single spaces.
+    pub text: String,
+    pub entry: EntryId,
+    /// Without its `@`.
+    pub guard: Option<String>,
+    /// The name with its modifiers.
+    pub opcode: String,
+    pub operands: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum PieceKind {
+    Guard,
+    Opcode,
+    Modifier,
+    Operand,
+    /// A modifier of the operand before it.
+    Suffix,
+}
+
+pub struct LinePiece {
+    pub kind: PieceKind,
+    pub text: String,
+    /// `Backticks` mark code.
+    pub meaning: String,
+    /// Of modifiers and suffixes, and of operands that are not understood.
+    pub evidence: Option<Evidence>,
+    /// The page that says more.
+    pub entry: Option<EntryId>,
+}
+
+impl LinePiece {
+    pub(super) fn new(kind: PieceKind, text: &str, meaning: String, entry: Option<EntryId>) -> Self {
+        Self { kind, text: text.into(), meaning, evidence: None, entry }
+    }
+
+    pub(super) fn modifier(kind: PieceKind, text: &str, known: &[Modifier]) -> Self {
+        let found =
+            known.iter().find_map(|known| Some((opcode::meaning_of(text, &known.pattern, &known.meaning)?, known)));
+        let (meaning, evidence) = match found {
+            Some((remark, known)) if known.evidence == Evidence::Unknown => {
+                (format!("Unknown meaning. {remark}"), known.evidence)
+            }
+            Some((meaning, known)) if !known.is_listed => (format!("On related opcodes: {meaning}"), known.evidence),
+            Some((meaning, known)) => (meaning, known.evidence),
+            None => (format!("Unknown {}", <&str>::from(kind)), Evidence::Unknown),
+        };
+        Self { evidence: Some(evidence), ..Self::new(kind, &format!(".{text}"), meaning, None) }
+    }
+}
+
+impl ParsedLine {
+    /// Takes a statement that the reader has found to be this entry's, without its address, label and comments.
+    pub fn new(entry: EntryId, text: &str) -> Self {
+        // Some listings end a line with its scheduling, as in `&wr=0x0 ?trans1`.
+        let is_scheduling =
+            |word: &str| word.strip_prefix(['&', '?']).is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+        let words = text.trim_end_matches(';').split_whitespace().take_while(|word| !is_scheduling(word));
+        let mut words = words.peekable();
+        let guard = words.next_if(|word| word.starts_with('@'));
+        let written = words.next().unwrap_or_default();
+        let (opcode, glued) = written.split_at(written.find(['{', '[', '(']).unwrap_or(written.len()));
+        let opcode = in_own_case(opcode, entry.key().isa);
+        let rest = [glued].into_iter().chain(words).collect::<Vec<_>>().join(" ");
+        Self {
+            text: [guard.unwrap_or_default(), &opcode, rest.trim()].join(" ").trim().into(),
+            entry,
+            guard: guard.map(|guard| guard[1..].into()),
+            operands: opcode::operands(&rest).into_iter().map(String::from).collect(),
+            opcode,
+        }
+    }
+
+    pub fn has_known_modifiers(&self) -> bool {
+        self.modifier_pieces().iter().all(|piece| piece.evidence != Some(Evidence::Unknown))
+    }
+
+    pub fn isa(&self) -> Isa {
+        self.entry.key().isa
+    }
+
+    pub fn name(&self) -> &'static str {
+        &self.entry.get().name
+    }
+
+    pub fn modifiers(&self) -> Vec<&str> {
+        opcode::modifiers(self.name(), &self.opcode)
+    }
+
+    pub fn pieces(&self) -> Vec<LinePiece> {
+        let mut pieces = Vec::from_iter(self.guard.as_deref().map(|guard| operands::guard(guard, self.isa())));
+        pieces.push(LinePiece::new(
+            PieceKind::Opcode,
+            self.name(),
+            self.entry.get().summary.to_string(),
+            Some(self.entry),
+        ));
+        pieces.extend(self.modifier_pieces());
+        for (operand, remark) in self.operands.iter().zip(self.operand_remarks()) {
+            let start = pieces.len();
+            pieces.extend(operands::pieces(operand, self.isa()));
+            pieces[start].meaning.extend(remark.map(|remark| format!("; {remark}")));
+        }
+        pieces
+    }
+
+    pub fn modifier_pieces(&self) -> Vec<LinePiece> {
+        let Some(usage) = usage(self.entry) else { return Vec::new() };
+        let modifiers = self.modifiers();
+        let is_type = |modifier: &str| opcode::type_bits(&modifier.to_lowercase()).is_some();
+        let types = modifiers.iter().filter(|modifier| is_type(modifier)).count();
+        let mut roles =
+            usage.roles.iter().find(|roles| roles.len() == types).into_iter().flat_map(|roles| roles.iter());
+        let piece = |&modifier: &&str| {
+            let mut piece = LinePiece::modifier(PieceKind::Modifier, modifier, &usage.modifiers);
+            if let Some(role) = is_type(modifier).then(|| roles.next()).flatten() {
+                piece.meaning += &format!(": the type of {role}");
+            }
+            piece
+        };
+        modifiers.iter().map(piece).collect()
+    }
+}
+
+/// SASS is in upper case and PTX in lower case, but for parts of their modifiers.
+fn in_own_case(opcode: &str, isa: Isa) -> String {
+    match (isa, opcode.starts_with(char::is_uppercase)) {
+        (Isa::Sass, false) => opcode.to_uppercase(),
+        (Isa::Ptx, true) => opcode.to_lowercase(),
+        _ => opcode.into(),
+    }
+}
+
+/// Each meaning of the name that fits an opcode with its modifiers best, and the targets that run it.
+pub fn instructions_called(opcode: &str, isa: Isa) -> Vec<(EntryId, TargetSet)> {
+    let opcode = in_own_case(opcode, isa);
+    let head = opcode.split('.').next().unwrap_or_default().to_lowercase();
+    let candidates =
+        EntryId::starting_with(&head).filter(|entry| (entry.key().isa, entry.key().kind) == (isa, Kind::Instruction));
+    let best = candidates.filter_map(|entry| Some((opcode::fit(&entry.get().name, &opcode)?, entry))).min();
+    let entries = best.into_iter().flat_map(|(_, entry)| entry.namesakes().chain([entry]));
+    entries.map(|entry| (entry, targets_running(entry))).collect()
+}

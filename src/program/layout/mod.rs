@@ -1,0 +1,15 @@
+//! The layouts in which tools print code. Each is a small rule that finds the code in a line.
+
+mod inline;
+mod notice;
+mod parts;
+mod quoted;
+mod table;
+mod words;
+
+pub use inline::Template;
+pub use notice::{Notice, stated_resource};
+pub use parts::{Parts, Printed};
+pub use quoted::rewritten;
+pub use table::ProfileTable;
+pub use words::{first_word, hex, is_in_name, number, strip_start};

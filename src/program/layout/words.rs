@@ -1,0 +1,32 @@
+//! Words and numbers, as every layout has them.
+
+pub fn is_in_name(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$')
+}
+
+/// The name that starts a text, and the rest.
+pub fn first_name(text: &str) -> (&str, &str) {
+    text.split_at(text.bytes().take_while(|&byte| is_in_name(byte)).count())
+}
+
+/// The text up to the first space, and what follows the spaces.
+pub fn first_word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.split_at(text.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(text.len()));
+    (word, rest.trim_ascii_start())
+}
+
+/// Reads hex digits, perhaps after `0x`.
+pub fn hex(text: &str) -> Option<u64> {
+    let digits = strip_start(text, "0x").unwrap_or(text);
+    u64::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
+}
+
+/// Reads a decimal number, or a hex one after `0x`.
+pub fn number(text: &str) -> Option<u64> {
+    if strip_start(text, "0x").is_some() { hex(text) } else { text.parse().ok() }
+}
+
+/// What follows `start`, which may be in any case.
+pub fn strip_start<'a>(text: &'a str, start: &str) -> Option<&'a str> {
+    text.split_at_checked(start.len()).filter(|(head, _)| head.eq_ignore_ascii_case(start)).map(|(_, rest)| rest)
+}

@@ -1,0 +1,212 @@
+//! Tells instructions from the prose, the logs and the C++ around them.
+
+use super::layout::{Parts, first_word, is_in_name, rewritten};
+use super::names::{Meanings, Names};
+use crate::amd;
+use crate::db::lines::Feature;
+use crate::db::opcode::{self, missing_feature};
+use crate::db::{EntryId, Isa, db};
+use crate::nvidia::line::is_operand;
+
+/// The lines over which a PTX statement is followed.
+const LONGEST_STATEMENT: usize = 64;
+
+/// What is known of a line besides its code.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Surroundings {
+    /// It has an address or control bits, as only a tool's output has.
+    pub is_listed: bool,
+    /// It is the whole text.
+    pub is_alone: bool,
+    /// It is a part of a template of inline assembly.
+    pub is_inline: bool,
+    /// The text around it is C++.
+    pub is_host_code: bool,
+    pub has_amd: bool,
+    pub has_ptx: bool,
+}
+
+/// An instruction as it is written, with its guard and without its comment.
+pub(super) struct Found {
+    pub text: String,
+    pub isa: Isa,
+    /// Empty if it only looks like an instruction.
+    pub meanings: Meanings,
+    /// What `ptxas` misses, if the text is its complaint.
+    pub feature: Option<&'static Feature>,
+}
+
+pub(super) struct Recogniser<'a> {
+    pub names: &'a Names,
+    pub around: Surroundings,
+}
+
+impl Recogniser<'_> {
+    /// The instructions in a line's code. A PTX statement can go on in the lines that follow.
+    pub fn find<'a>(&self, code: &str, following: impl Iterator<Item = &'a str>) -> Vec<Found> {
+        if code.is_empty() || code.starts_with([';', '#']) || (code.starts_with('.') && !code.ends_with([';', '}'])) {
+            return Vec::new();
+        }
+        if let Some(found) = self.known_amd(code) {
+            return vec![found];
+        }
+        let found = self.nvidia(code, following);
+        if !found.is_empty() {
+            return found;
+        }
+        let quoted = || self.known_amd(&rewritten(code)?);
+        Vec::from_iter(self.unknown_amd(code).or_else(quoted).or_else(|| self.complaint(code)))
+    }
+
+    fn found(&self, text: &str, mnemonic: &str, isa: Isa) -> Found {
+        Found { text: text.into(), isa, meanings: self.names.meanings(mnemonic, isa), feature: None }
+    }
+
+    fn known_amd(&self, code: &str) -> Option<Found> {
+        let (text, mnemonic, operands) = amd_parts(code)?;
+        // An export has the only mnemonic that prose can start with too.
+        let is_word = !mnemonic.contains('_') && operands.matches(',').count() < 3;
+        Some(self.found(text, mnemonic, Isa::Amdgpu)).filter(|found| !is_word && !found.meanings.is_empty())
+    }
+
+    /// A misspelt or a newer instruction, or a macro from another file.
+    fn unknown_amd(&self, code: &str) -> Option<Found> {
+        let (text, mnemonic, operands) = amd_parts(code)?;
+        let around = self.around;
+        if around.is_host_code && !around.is_inline {
+            return None;
+        }
+        let is_register = |text: &str| {
+            text.strip_prefix(['v', 's', 'a'])
+                .is_some_and(|rest| rest.starts_with(|next: char| next == '[' || next.is_ascii_digit()))
+        };
+        let is_list = operands.contains(',') && operands.split(',').all(|operand| !operand.trim().contains(' '));
+        let is_macro = mnemonic.contains('\\') || (mnemonic.contains('_') && (is_list || around.is_inline));
+        let is_code = amd::starts_like_mnemonic(mnemonic) || (around.has_amd && (is_register(operands) || is_macro));
+        is_code.then(|| self.found(text, mnemonic, Isa::Amdgpu))
+    }
+
+    fn nvidia<'a>(&self, code: &str, following: impl Iterator<Item = &'a str>) -> Vec<Found> {
+        if self.around.is_host_code && !self.around.is_inline {
+            return Vec::new();
+        }
+        let mut code = without_comments(code);
+        if !code.trim_end().ends_with([';', '}']) || (code.contains('{') && !code.contains(';')) {
+            code += &self.rest_of_ptx(code.rsplit(';').next().unwrap_or_default(), following).unwrap_or_default();
+        }
+        let pieces = code.split_inclusive(';').filter_map(|piece| {
+            // The first statement of a body may share the line of its `.entry`.
+            let body = if piece.trim_start().starts_with('.') { piece.split_once('{')?.1 } else { piece };
+            Some(Parts::of(body).code).filter(|code| !code.is_empty() && !code.starts_with('.'))
+        });
+        pieces.map_while(|piece| self.nvidia_statement(piece)).collect()
+    }
+
+    /// The lines up to the semicolon that an open PTX statement lacks, unless another statement starts before it.
+    fn rest_of_ptx<'a>(&self, open: &str, following: impl Iterator<Item = &'a str>) -> Option<String> {
+        let starts_statement = |code: &str| {
+            nvidia_parts(code).is_some_and(|(_, mnemonic, operands)| {
+                !is_prose(operands) && !self.names.meanings(mnemonic, Isa::Ptx).is_empty()
+            })
+        };
+        if self.around.is_listed || !starts_statement(Parts::of(open).code) {
+            return None;
+        }
+        let mut rest = String::new();
+        for line in following.take(LONGEST_STATEMENT) {
+            if starts_statement(Parts::of(line).code) || line.len() > 1 << 14 {
+                return None;
+            }
+            let code = without_comments(line);
+            rest = rest + " " + code.split_inclusive(';').next().unwrap_or_default().trim();
+            if rest.ends_with(';') {
+                return Some(rest);
+            }
+        }
+        None
+    }
+
+    fn nvidia_statement(&self, piece: &str) -> Option<Found> {
+        let around = self.around;
+        let (text, mnemonic, operands) = nvidia_parts(piece)?;
+        let (is_ended, is_dotted) =
+            (piece.trim_end_matches('`').ends_with(';'), mnemonic.trim_end_matches('.').contains('.'));
+        let is_upper = mnemonic.starts_with(char::is_uppercase);
+        let is_ptx = operands.contains('%') || around.is_inline || (!around.is_listed && (around.has_ptx || !is_upper));
+        let found = self.found(text, mnemonic, if is_ptx { Isa::Ptx } else { Isa::Sass });
+
+        let operands = opcode::operands(operands);
+        let has_operand = operands.iter().any(|operand| is_operand(operand));
+        let is_code = if found.meanings.is_empty() && is_ptx {
+            is_ended && (around.has_ptx || around.is_inline) && (is_dotted || (has_operand && !around.is_inline))
+        } else if found.meanings.is_empty() {
+            is_upper && [is_ended, around.is_listed, has_operand].into_iter().filter(|&holds| holds).count() > 1
+        } else if around.is_inline {
+            // The host's own assembly has `mov` and `add` too.
+            is_dotted || text.starts_with('@') || (is_ended && !has_operand)
+        } else {
+            let is_name = || EntryId::named(&mnemonic.to_lowercase()).next().is_some() && operands.is_empty();
+            let is_dotted_code = is_dotted && (operands.len() > 1 || around.has_ptx || (around.is_alone && !is_name()));
+            is_ended || around.is_listed || text.starts_with('@') || has_operand || is_dotted_code
+        };
+        (is_code && !operands.iter().copied().any(is_prose)).then_some(found)
+    }
+
+    /// A message in which `ptxas` misses a feature or an instruction.
+    fn complaint(&self, code: &str) -> Option<Found> {
+        let name = missing_feature(code)?;
+        let features = &db().lines.features;
+        match features.binary_search_by(|feature| feature.name.as_str().cmp(name)) {
+            Ok(index) => Some(Found { feature: Some(&features[index]), ..self.found(code, "", Isa::Ptx) }),
+            Err(_) => Some(self.found(name, name, Isa::Ptx)).filter(|found| !found.meanings.is_empty()),
+        }
+    }
+}
+
+/// The text, the mnemonic and the operands of a line that has the form of AMD's assembly.
+fn amd_parts(code: &str) -> Option<(&str, &str, &str)> {
+    let text = amd::statement(code).trim_end_matches('`');
+    let (mnemonic, operands) = first_word(text);
+    let is_name = mnemonic.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'\\'));
+    (is_name && !mnemonic.is_empty() && !is_assignment(operands)).then_some((text, mnemonic, operands))
+}
+
+/// The text, the opcode and the operands of a statement that has the form of SASS or PTX.
+fn nvidia_parts(piece: &str) -> Option<(&str, &str, &str)> {
+    let mut text = piece.trim_end_matches([';', ' ', '\t', '`']);
+    if !text.contains('{') {
+        // A brace closes a pair that is issued together.
+        text = text.trim_end_matches(['}', ' ', '\t']);
+    }
+    let body = if text.starts_with('@') { first_word(text).1 } else { text };
+    let (mnemonic, rest) = body.split_at(body.bytes().take_while(|&byte| is_in_name(byte) || byte == b':').count());
+    let is_apart =
+        rest.is_empty() || rest.starts_with([' ', '\t']) || (mnemonic.contains('.') && rest.starts_with(['{', '[']));
+    let operands = rest.trim_ascii_start();
+    let is_opcode = mnemonic.starts_with(|first: char| first.is_ascii_alphabetic()) && !mnemonic.ends_with(':');
+    (is_opcode && is_apart && !is_assignment(operands)).then_some((text, mnemonic, operands))
+}
+
+fn is_prose(operand: &str) -> bool {
+    operand.contains(' ') && operand.chars().all(|letter| letter.is_alphabetic() || " .'".contains(letter))
+}
+
+/// Whether the text after a name makes it a variable or a key.
+fn is_assignment(rest: &str) -> bool {
+    matches!(
+        rest.as_bytes(),
+        [b'=' | b',', ..] | [b':', b' ', ..] | [b'+' | b'-' | b'*' | b'/' | b'|' | b'&', b'=', ..]
+    )
+}
+
+fn without_comments(code: &str) -> String {
+    let mut code = code.to_owned();
+    for (open, close) in [("/*", "*/"), ("(*", "*)")] {
+        if let Some((start, rest)) = code.split_once(open) {
+            let kept = rest.split(open).map(|part| part.split_once(close).map_or("", |(_, after)| after));
+            code = kept.fold(start.into(), |all: String, after| all + " " + after);
+        }
+    }
+    code.truncate(code.find("//").unwrap_or(code.len()));
+    code
+}

@@ -1,0 +1,250 @@
+//! One pass over a program, a few lines at a time, that fills its outline.
+
+use super::code::{CodeLine, region_name};
+use super::layout::{Notice, Parts, ProfileTable, Template, first_word, hex, stated_resource, strip_start};
+use super::listing::{has_amd_words, words_of};
+use super::outline::{Dependent, Kernel, StatedResource};
+use super::statement::{Statement, StatementKind};
+use super::text::{NumberedLines, one_line};
+use super::{Program, Rows};
+use crate::amd::{self, VgprMsb};
+use crate::nvidia::sass::ControlNotation;
+use std::ops::Range;
+
+/// How far a template of inline assembly is followed. No other statement reaches as far.
+const LOOK_AHEAD: usize = 4096;
+/// What opens and what closes a comment or metadata of several lines.
+const INERT: [(&str, &str); 4] = [
+    ("/*", "*/"),
+    (".amdgpu_metadata", ".end_amdgpu_metadata"),
+    (".amdgpu_pal_metadata", ".end_amdgpu_pal"),
+    (".amd_amdgpu_hsa_metadata", ".end_amd_amdgpu_hsa"),
+];
+
+impl Program {
+    /// Reads on for at most so many lines, and says whether any are left.
+    pub fn survey(&mut self, lines: usize) -> bool {
+        let wanted = self.outline.surveyed.saturating_add(lines);
+        match &mut self.rows {
+            Rows::Text(text) => text.read_to(wanted.saturating_add(LOOK_AHEAD)),
+            Rows::Code(code) => code.read_to(wanted, self.options),
+        }
+        while self.outline.surveyed < wanted.min(self.line_count()) {
+            let line = self.outline.surveyed;
+            let statements =
+                if matches!(self.rows, Rows::Text(_)) { self.survey_text(line) } else { self.survey_code(line) };
+            statements.iter().for_each(|statement| self.note_statement(statement));
+            self.outline.surveyed += 1;
+        }
+        !self.is_surveyed()
+    }
+
+    pub fn survey_all(&mut self) {
+        // In steps, each line is surveyed while it is still in the cache.
+        while self.survey(LOOK_AHEAD) {}
+    }
+
+    /// Copies the rest of a text, which a pipe may be slow to give.
+    pub fn read_all(&mut self) {
+        if let Rows::Text(text) = &mut self.rows {
+            text.read_to(usize::MAX);
+        }
+    }
+
+    /// Whether [`line_count`](Self::line_count) is final.
+    pub fn is_read(&self) -> bool {
+        match &self.rows {
+            Rows::Text(text) => text.is_whole(),
+            Rows::Code(code) => code.is_whole(),
+        }
+    }
+
+    pub fn is_surveyed(&self) -> bool {
+        self.is_read() && self.outline.surveyed == self.line_count()
+    }
+
+    pub fn surveyed_lines(&self) -> usize {
+        self.outline.surveyed
+    }
+
+    pub fn first_instruction(&self) -> Option<usize> {
+        self.outline.first_instruction
+    }
+
+    /// The kernels that have code.
+    pub fn kernels(&self) -> &[Kernel] {
+        match self.outline.kernels.split_last() {
+            Some((last, others)) if last.instructions == 0 => others,
+            _ => &self.outline.kernels,
+        }
+    }
+
+    /// The kernel that a line belongs to, and all its lines. The lines before the first kernel count as its own.
+    pub fn kernel_at(&self, line: usize) -> Option<(&Kernel, Range<usize>)> {
+        let kernels = self.kernels();
+        let index = kernels.partition_point(|kernel| kernel.line <= line).saturating_sub(1);
+        let end = kernels.get(index + 1).map_or(self.line_count(), |next| next.line);
+        kernels.get(index).map(|kernel| (kernel, kernel.line..end))
+    }
+
+    /// What a line says that its kernel uses.
+    pub fn resource_on(&self, line: usize) -> Option<StatedResource> {
+        let (resource, rank, key, value) = match &self.rows {
+            Rows::Text(_) if self.outline.is_inert(line) => return None,
+            Rows::Text(text) => {
+                let (resource, rank, key, rest) = stated_resource(text.line(line))?;
+                let exact = amd::evaluate(amd::statement(rest), &|name| self.outline.symbols.value_at(line, name));
+                let word = first_word(rest).0.trim_end_matches('"');
+                let leading = || word.parse().ok().or(strip_start(word, "0x").and_then(hex));
+                (resource, rank, key, exact.and_then(|value| value.try_into().ok()).or_else(leading)?)
+            }
+            Rows::Code(code) => {
+                let (region, CodeLine::Resource(index)) = code.row(line)? else { return None };
+                let (key, value) = region.resources[index as usize];
+                let (resource, rank, ..) = stated_resource(key)?;
+                (resource, rank, key, value)
+            }
+        };
+        Some(StatedResource { resource, value, key, rank })
+    }
+
+    fn survey_code(&mut self, line: usize) -> Vec<Statement> {
+        let resource = self.resource_on(line);
+        self.outline.note_resource(resource);
+        let Rows::Code(code) = &self.rows else { return Vec::new() };
+        match code.row(line) {
+            Some((region, CodeLine::Start)) => self.outline.start_kernel(&region_name(region), line),
+            Some((region, CodeLine::Wave)) => {
+                region.wave.into_iter().for_each(|wave| self.outline.note(Notice::Wave(wave), line))
+            }
+            Some((region, CodeLine::Label(index))) => {
+                self.outline.add_label(&one_line(&region.labels[index as usize].1), line)
+            }
+            _ => {}
+        }
+        Vec::from_iter(self.code_statement(code, line))
+    }
+
+    fn survey_text(&mut self, line: usize) -> Vec<Statement> {
+        let Rows::Text(lines) = &self.rows else { return Vec::new() };
+        let text = lines.line(line);
+        if let Some(closer) = self.outline.closer {
+            self.outline.note_inert(line);
+            self.outline.closer = Some(closer).filter(|_| !text.to_ascii_lowercase().contains(closer));
+            if let Some(notice @ Notice::Target(_)) =
+                text.contains("amdhsa.target").then(|| Notice::of(&Parts::of(text))).flatten()
+            {
+                self.outline.note(notice, line);
+            }
+            return Vec::new();
+        }
+        let row = self.outline.tables.at(line).and_then(|(_, table)| table.row(text));
+        let parts = match &row {
+            Some(row) => Parts { address: row.address, ..Parts::of(&row.code) },
+            None => Parts::of(text),
+        };
+        if self.outline.symbols.is_skipping() {
+            self.outline.note_inert(line);
+            Notice::of(&parts).into_iter().for_each(|notice| self.outline.note(notice, line));
+            return Vec::new();
+        }
+        if let Some(column) = parts.control {
+            self.outline.notation = self.outline.notation.or(ControlNotation::shown_by(column));
+            self.outline.notation_matters |= ControlNotation::matters_for(column);
+        }
+        let statements = self.statements_of(lines, line, &parts);
+        // What follows the colon of a log's `warning:` is no code.
+        if let Some(label) =
+            parts.label.filter(|_| !statements.is_empty() || !parts.code.starts_with(char::is_alphanumeric))
+        {
+            self.outline.note_label(label, parts.is_symbol, line);
+        }
+        if let Some(name) = row.as_ref().and_then(|row| row.kernel.as_ref()) {
+            self.outline.start_kernel(name, line);
+        }
+        if let Some(first) = statements.first() {
+            if matches!(first.kind, StatementKind::MachineCode) {
+                let continuations = continuations(lines, first, words_of(&parts).len());
+                self.outline.dependent.extend(continuations.map(|line| (line, Dependent::Continuation)));
+            }
+            if !parts.code.starts_with('.')
+                && !matches!(first.kind, StatementKind::Complaint(_))
+                && !text.contains("ptxas")
+            {
+                return statements;
+            }
+        }
+        if text.is_empty() || self.outline.dependent.contains_key(&line) {
+            return statements;
+        }
+        if self.survey_other(line) { self.statements(line) } else { statements }
+    }
+
+    /// Notes what a line says about the code around it. Says whether the line's own statements are known only now.
+    fn survey_other(&mut self, line: usize) -> bool {
+        let resource = self.resource_on(line);
+        self.outline.note_resource(resource);
+        let Rows::Text(lines) = &self.rows else { return false };
+        let (text, outline) = (lines.line(line), &mut self.outline);
+        let parts = Parts::of(text);
+        outline.closer =
+            INERT.iter().find(|(opener, _)| strip_start(parts.code, opener).is_some()).map(|block| block.1);
+        if let Some(notice) = Notice::of(&parts).filter(|_| !has_amd_words(&parts)) {
+            outline.note(notice, line);
+            if !Template::is_called_in(text) {
+                return true;
+            }
+        }
+        if parts.code.starts_with([';', '.']) || parts.code.starts_with("//") {
+            return false;
+        }
+        let is_in_table = outline.tables.at(line).is_some();
+        if let Some(table) = ProfileTable::starting_at(text).filter(|table| table.has_headings() || !is_in_table) {
+            outline.tables.set(line + usize::from(table.has_headings()), table);
+            return true;
+        }
+        let following = lines.lines_from(line + 1).take(LOOK_AHEAD);
+        let Some(template) = (!is_in_table).then(|| Template::read(text, following)).flatten() else { return false };
+        outline.is_host_code |= Template::is_called_in(text);
+        if template.is_cut_off && lines.count() > line + LOOK_AHEAD {
+            outline.note_unread("template", line, || {
+                format!("starts inline assembly of over {LOOK_AHEAD} lines, whose rest is not read")
+            });
+        }
+        outline.dependent.extend((line..).zip(template.code().into_iter().map(Dependent::Inline)));
+        true
+    }
+
+    fn note_statement(&mut self, statement: &Statement) {
+        let line = statement.line;
+        if !matches!(statement.kind, StatementKind::Data) {
+            self.outline.note_instruction(statement.isa, statement.operations().count(), statement.address, line);
+        }
+        if matches!(self.rows, Rows::Text(_)) {
+            self.narrow(statement);
+        }
+        let Some(entry) = statement.entry else { return };
+        let goes_on = entry.flow(&[]).falls_through();
+        self.outline.is_amid_code = goes_on && entry.key().isa == crate::db::Isa::Amdgpu;
+        if !goes_on {
+            // Compilers clear the top bits before each jump.
+            self.outline.set_msb(line + 1, VgprMsb::default());
+        } else if !entry.get().behaviour.vgpr_msb.is_empty() {
+            let item = self.item(statement, self.targets_of(statement).0);
+            let msb = item.encoded().and_then(|encoded| encoded.msb_after(self.msb_at(line)));
+            msb.into_iter().for_each(|msb| self.outline.set_msb(line + 1, msb));
+        }
+    }
+}
+
+/// The lines below a statement of machine code whose words it has taken.
+fn continuations(lines: &NumberedLines, statement: &Statement, own_words: usize) -> impl Iterator<Item = usize> {
+    let mut missing = statement.words.len().saturating_sub(own_words);
+    let below = (statement.line + 1..lines.count()).map(|line| (line, words_of(&Parts::of(lines.line(line))).len()));
+    let taken = below.map_while(move |(line, words)| {
+        let is_needed = missing > 0;
+        missing = missing.saturating_sub(words);
+        is_needed.then_some((line, words))
+    });
+    taken.filter(|(_, words)| *words > 0).map(|(line, _)| line)
+}

@@ -1,0 +1,189 @@
+//! An open file: the cursor, the way back from each jump, and what it is checked against.
+
+use super::landmark::Landmark;
+use crate::amd::Options;
+use crate::checks::{Finding, PortCheck};
+use crate::db::{EntryId, TargetSet};
+use crate::page::{Context, Page};
+use crate::program::{Document, Kernel, Program, ReadError, Statement};
+use crate::tui::page_view::Subject;
+use crate::tui::selection::Selection;
+
+/// It takes about a millisecond, so that a key never waits for the survey.
+const SURVEY_LINES: usize = 2000;
+/// How far the first frame looks for the first instruction.
+const OPENING_LINES: usize = 50_000;
+
+pub struct OpenFile {
+    pub document: Document,
+    pub cursor: Selection,
+    /// The targets of the porting check.
+    pub port: Option<TargetSet>,
+    origins: Vec<usize>,
+}
+
+impl OpenFile {
+    /// Opens on the first instruction.
+    pub fn new(document: Document) -> Self {
+        let mut file = Self { document, cursor: Selection::default(), port: None, origins: Vec::new() };
+        file.open();
+        file
+    }
+
+    fn open(&mut self) {
+        let program = &mut self.document.program;
+        while program.survey(SURVEY_LINES)
+            && program.first_instruction().is_none()
+            && program.surveyed_lines() < OPENING_LINES
+        {}
+        (self.cursor, self.origins) = Default::default();
+        self.cursor.jump_to(program.first_instruction().unwrap_or(0));
+    }
+
+    /// Lists another reading, and stays in the same kernel if that has it too.
+    pub fn switch(&mut self, index: usize) -> Result<(), ReadError> {
+        let kernel = self.program().kernel_at(self.line()).map(|(kernel, _)| kernel.name.clone());
+        self.document.switch(index)?;
+        self.open();
+        let same = self.surveyed().kernels().iter().find(|other| Some(&other.name) == kernel.as_ref());
+        if let Some(line) = same.map(|kernel| kernel.line) {
+            self.cursor.jump_to(self.program().instruction_from(line));
+        }
+        Ok(())
+    }
+
+    /// Reads the file for other targets or in another syntax, and stays on the same line.
+    pub fn choose(&mut self, chosen: Option<TargetSet>, options: Options) {
+        self.document.program.choose(chosen, options);
+        self.move_by(0);
+    }
+
+    /// Takes a newer version of the file, with the same choices and at the same place. Gives what has to be said.
+    pub fn replace(&mut self, mut document: Document) -> Result<String, String> {
+        let (mut remark, label) = (String::new(), self.document.reading().label());
+        match document.readings.iter().position(|reading| reading.label() == label) {
+            Some(index) => document.switch(index).map_err(|error| error.to_string())?,
+            None => remark = format!("; it no longer has {label}"),
+        }
+        document.program.choose(self.program().chosen(), self.program().options());
+        document.program.survey_all();
+        // A compiler may have only just begun to write it.
+        if document.program.first_instruction().is_none() && self.surveyed().first_instruction().is_some() {
+            return Err("the file has no instructions now".into());
+        }
+        let line = self.line();
+        let landmark = Landmark::new(self.surveyed(), line);
+        let found = landmark.find(&document.program).unwrap_or_else(|| {
+            remark += &format!("; {} is gone", landmark.title());
+            line.min(document.program.line_count().saturating_sub(1))
+        });
+        self.cursor.shift_to(found);
+        self.origins.clear();
+        self.document = document;
+        Ok(format!("Reloaded{remark}"))
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.document.program
+    }
+
+    /// The program, with all its kernels and labels known.
+    pub fn surveyed(&mut self) -> &Program {
+        self.document.program.survey_all();
+        self.program()
+    }
+
+    /// Says whether there is more to survey.
+    pub fn survey_a_little(&mut self) -> bool {
+        self.document.program.survey(SURVEY_LINES)
+    }
+
+    pub fn line(&self) -> usize {
+        self.cursor.selected
+    }
+
+    /// What a line means depends on the lines above it.
+    pub fn catch_up(&mut self, line: usize) {
+        let wanted = line.saturating_add(SURVEY_LINES / 2);
+        while self.program().surveyed_lines() < wanted && self.document.program.survey(SURVEY_LINES / 2) {}
+    }
+
+    pub fn move_by(&mut self, lines: isize) {
+        self.catch_up(self.line().saturating_add_signed(lines));
+        self.cursor.move_by(lines, self.document.program.line_count());
+    }
+
+    /// Goes to a line, and remembers the way back.
+    pub fn jump_to(&mut self, line: usize) {
+        self.origins.push(self.line());
+        self.cursor.jump_to(line);
+    }
+
+    pub fn go_back(&mut self) {
+        if let Some(line) = self.origins.pop() {
+            self.catch_up(line);
+            self.cursor.jump_to(line.min(self.program().line_count().saturating_sub(1)));
+        }
+    }
+
+    /// The first instruction of the next kernel; or backwards, of this one or the one before.
+    pub fn next_kernel(&mut self, forward: bool) -> Option<usize> {
+        let line = self.line();
+        let program = self.surveyed();
+        let first_line = |kernel: &Kernel| program.instruction_from(kernel.line);
+        let (above, below) =
+            program.kernels().split_at(program.kernels().partition_point(|kernel| kernel.line <= line));
+        if forward {
+            below.first().map(first_line)
+        } else {
+            above.iter().rev().map(first_line).find(|&first| first < line)
+        }
+    }
+
+    /// Where the branch or the call under the cursor leads. An error says why it leads nowhere.
+    pub fn destination(&mut self) -> Result<usize, &'static str> {
+        self.surveyed();
+        let (program, nowhere) = (self.program(), "This line leads nowhere in the listing");
+        let statement = self.statement().ok_or(nowhere)?;
+        let instruction = program.instruction(&statement).ok_or(nowhere)?;
+        let reason =
+            if instruction.flow.is_indirect() { "Its destination is in registers, and is not known" } else { nowhere };
+        program.destination(&statement, &instruction).ok_or(reason)
+    }
+
+    pub fn check(&self) -> Option<PortCheck> {
+        self.port.map(|to| PortCheck { to: Some(to), options: self.program().options() })
+    }
+
+    /// The cursor's kernel at a glance.
+    pub fn glance(&mut self) -> Option<Page> {
+        let (line, findings) = (self.line(), self.findings());
+        Some(Page::glance(&self.surveyed().summary(line)?, self.port.map(|to| (to, findings))))
+    }
+
+    /// What the porting check finds in the cursor's kernel, and how often.
+    pub fn findings(&mut self) -> Vec<(Finding, usize)> {
+        let (line, check) = (self.line(), self.check());
+        let program = self.surveyed();
+        check.zip(program.kernel_at(line)).map_or_else(Vec::new, |(check, (_, lines))| check.tally(program, lines))
+    }
+
+    /// The first statement under the cursor.
+    pub fn statement(&self) -> Option<Statement> {
+        self.program().statements(self.program().owner(self.line())).into_iter().next()
+    }
+}
+
+impl Subject for OpenFile {
+    fn context(&self) -> Context {
+        Context { scope: self.program().targets_at(self.line()).0.into(), options: self.program().options() }
+    }
+
+    fn entry(&self) -> Option<EntryId> {
+        self.statement()?.entry
+    }
+
+    fn page(&self, _encoding: usize) -> Page {
+        Page::listing_line(self.program(), self.line(), self.check())
+    }
+}
