@@ -64,7 +64,12 @@ impl Keymap {
 
     /// The keys that do an action in a place, its own before those of outer places.
     pub fn working_keys(&self, place: KeyPlace, action: Action) -> impl Iterator<Item = Key> {
-        let all = successors(Some(place), |place| place.outer()).flat_map(move |place| self.keys(place, action));
+        self.keys_from(place, place, action)
+    }
+
+    /// Those of them that `owner`, which is the place or lies around it, and the places beyond have.
+    pub fn keys_from(&self, owner: KeyPlace, place: KeyPlace, action: Action) -> impl Iterator<Item = Key> {
+        let all = successors(Some(owner), |owner| owner.outer()).flat_map(move |owner| self.keys(owner, action));
         all.filter(move |&key| self.action(place, key) == Some(action))
     }
 }

@@ -13,9 +13,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, keymap: &Keymap, place: KeyPlace, i
         let is_shown =
             |binding: &&Binding| binding.place == owner && !binding.hint.is_empty() && is_offered(binding.action);
         let shown: Vec<_> = BINDINGS.iter().filter(is_shown).collect();
-        let key = |binding: &&Binding| {
-            keymap.working_keys(owner, binding.action).find(|&key| keymap.action(place, key) == Some(binding.action))
-        };
+        let key = |binding: &&Binding| keymap.keys_from(owner, place, binding.action).next();
         let hint = |same: &[&Binding]| {
             let keys: Vec<_> = same.iter().filter_map(key).map(|key| key.to_string()).collect();
             let separator = if keys.iter().all(|key| key.width() == 1) { "" } else { "/" };

@@ -23,7 +23,7 @@ const MODIFIERS: [(Modifier, &str); 3] =
 /// What a cell looks like, in a form that is quick to compare.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Glyph {
-    /// Its bytes, or a hash of more than four that starts as no UTF-8 does.
+    /// Its bytes are [`packed`].
     symbol: u32,
     colour: Color,
     modifiers: Modifier,
@@ -34,14 +34,7 @@ impl Glyph {
     /// A column that the wide character to its left covers.
     const TAIL: Self = Self { symbol: u32::MAX, ..Self::BLANK };
 
-    fn of(cell: &Cell) -> Self {
-        let symbol = match *cell.symbol().as_bytes() {
-            [a] => a.into(),
-            [a, b] => u32::from_be_bytes([0, 0, a, b]),
-            [a, b, c] => u32::from_be_bytes([0, a, b, c]),
-            [a, b, c, d] => u32::from_be_bytes([a, b, c, d]),
-            ref long => 0xf800_0000 | BuildHasherDefault::<DefaultHasher>::default().hash_one(long) as u32 >> 6,
-        };
+    fn new(symbol: u32, cell: &Cell) -> Self {
         match symbol == Self::BLANK.symbol && !cell.modifier.intersects(SHOWN_ON_SPACE) {
             true => Self::BLANK,
             false => Self { symbol, colour: cell.fg, modifiers: cell.modifier },
@@ -51,12 +44,17 @@ impl Glyph {
     /// What a terminal can show of a row. A wide character that is partly covered or cut off becomes a blank.
     fn of_row(cells: &[Cell], glyphs: &mut Vec<Self>) {
         glyphs.clear();
-        glyphs.extend(cells.iter().map(Self::of));
-        for x in 0..cells.len() {
-            // A symbol of one or two bytes is never wide, and that spares nearly every cell the look-up.
-            if glyphs[x].symbol <= 0xffff {
-                continue;
+        let mut wide = Vec::new();
+        glyphs.extend(cells.iter().enumerate().map(|(x, cell)| match *cell.symbol().as_bytes() {
+            [byte] => Self::new(byte.into(), cell),
+            // Box drawing is nearly all of the rest, and this spares it the look-up of its width.
+            [0xe2, second @ (0x94 | 0x95), third] => Self::new(u32::from_be_bytes([0, 0xe2, second, third]), cell),
+            ref bytes => {
+                wide.extend((columns(cell) > 1).then_some(x));
+                Self::new(packed(bytes), cell)
             }
+        }));
+        for x in wide {
             let tail = x + 1..x + columns(&cells[x]);
             match cells.get(tail.clone()) {
                 Some(covered) if covered.iter().all(|cell| cell.symbol() == " ") => glyphs[tail].fill(Self::TAIL),
@@ -64,6 +62,14 @@ impl Glyph {
             }
         }
     }
+}
+
+/// Up to four bytes as they are, and more as a hash that starts as no UTF-8 does.
+fn packed(bytes: &[u8]) -> u32 {
+    if bytes.len() > 4 {
+        return 0xf800_0000 | BuildHasherDefault::<DefaultHasher>::default().hash_one(bytes) as u32 >> 6;
+    }
+    bytes.iter().fold(0, |symbol, &byte| symbol << 8 | u32::from(byte))
 }
 
 fn columns(cell: &Cell) -> usize {
@@ -127,9 +133,10 @@ impl Painter {
     fn row(&mut self, y: u16, old: &[Glyph], new: &[Glyph], cells: &[Cell]) {
         let differs = |x: usize| old[x] != new[x];
         let mut x = 0;
-        while let Some(start) = (x..new.len()).find(|&x| differs(x)) {
+        while let Some(same) = old[x..].iter().zip(&new[x..]).position(|(old, new)| old != new) {
+            let start = x + same;
             // Writing over a few unchanged cells is shorter than moving past them.
-            let bridged = start - x <= 3
+            let bridged = same <= 3
                 && self.cursor == Some(Position::new(x as u16, y))
                 && new[x..start].iter().all(|&glyph| self.suits(glyph) && glyph.symbol < 0x80);
             x = if bridged { x } else { start };
@@ -142,10 +149,10 @@ impl Painter {
                 x += blanks;
             } else {
                 let cell = if new[x] == Glyph::BLANK { &Cell::EMPTY } else { &cells[x] };
-                x += self.cell(cell);
                 // Terminals disagree on the width of a symbol that has several characters.
-                let is_certain = x < new.len() && cell.symbol().chars().nth(1).is_none();
-                self.cursor = is_certain.then(|| Position::new(x as u16, y));
+                let is_certain = new[x].symbol < 0x80 || cell.symbol().chars().count() == 1;
+                x += self.cell(cell);
+                self.cursor = (is_certain && x < new.len()).then(|| Position::new(x as u16, y));
             }
         }
     }
