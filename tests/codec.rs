@@ -172,8 +172,10 @@ fn stray_bits_are_pointed_out() {
     );
     assert!(instruction.has_stray_bits());
     // An unused source is the constant 0 from today's compilers, and has no bits set from older ones.
-    for code in ["d761000b 02014001", "d761000b 00014001"] {
-        let instruction = dialect("gfx1030").decode(&words(code)).unwrap();
+    let unused = [("gfx1030", "d761000b 02014001"), ("gfx1030", "d761000b 00014001")];
+    for (target, code) in unused.into_iter().chain([("gfx1250", "cc350000 02020501"), ("gfx1250", "cc350000 04020501")])
+    {
+        let instruction = dialect(target).decode(&words(code)).unwrap();
         assert!(!instruction.has_stray_bits() && instruction.stray_fields().is_empty(), "{code}");
     }
 }

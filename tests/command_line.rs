@@ -63,7 +63,7 @@ fn what_is_not_found_gets_the_nearest_or_the_targets_that_have_it() {
 fn other_spellings_lead_to_the_instruction_and_say_whose_they_are() {
     run(&["show", "v_fma_f16_gfx9", "-a", "gfx900"]).expect(0, &["v_fma_f16 ", "from inside LLVM"]);
     run(&["show", "v_addc_co_u32", "-a", "gfx1010"]).expect(0, &["v_add_co_ci_u32", "its name on other targets"]);
-    run(&["show", "image_load_by2", "-a", "gfx1030"]).expect(0, &["Template", "LLVM 22 lacks it"]);
+    run(&["show", "image_load_by2", "-a", "gfx1030"]).expect(0, &["Template", "LLVM 23 lacks it"]);
 }
 
 #[test]

@@ -16,6 +16,31 @@ jobs:
       - uses: actions/checkout@v4
       - run: .ci/run
 
+  # AMD's generated data must be what LLVM gives.
+  data:
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - id: llvm
+        run: echo "version=$(cat data/authored/amd/llvm-version.txt)" >> "$GITHUB_OUTPUT"
+      - uses: actions/checkout@v4
+        with:
+          repository: llvm/llvm-project
+          ref: llvmorg-${{ steps.llvm.outputs.version }}
+          path: llvm-project
+          sparse-checkout: |
+            llvm/include
+            llvm/lib/Target/AMDGPU
+            clang/include/clang/Basic
+      - name: Install clang and llvm-tblgen
+        run: |
+          major=$(cut -d. -f1 data/authored/amd/llvm-version.txt)
+          curl -fsSL -o "$RUNNER_TEMP/llvm.sh" https://apt.llvm.org/llvm.sh
+          sudo bash "$RUNNER_TEMP/llvm.sh" "$major"
+          sudo apt-get install -y "llvm-$major"
+      - run: cargo xtask regenerate llvm-project
+
   build:
     needs: check
     strategy:

@@ -8,7 +8,7 @@ use crate::schema::TargetSet;
 use crate::schema::amd::{Half, NewAmd, NewEncoding, NewField, NewForm, NewLayout, NewSpelling, NewTraits};
 use crate::source::formats::{Formats, Layout};
 use crate::source::targets::{Set, Targets, members};
-use crate::source::{number, read_rows};
+use crate::source::{llvm_version, number, read_rows};
 use anyhow::{Context, Result, ensure};
 use signatures::Signatures;
 use std::collections::HashMap;
@@ -55,6 +55,7 @@ pub fn read(data: &Path, targets: &Targets) -> Result<NewAmd> {
         generations.map(|generation| index::build(generation, &builder.patterns, &builder.encodings, &signatures));
     let layouts: Vec<_> = builder.layouts.into_iter().map(|(layout, on)| new_layout(layout, on)).collect();
     Ok(NewAmd {
+        llvm: llvm_version(data)?,
         decode_indexes: indexes.collect::<Result<_>>()?,
         mnemonics: mnemonics(data, targets, &builder.encodings, &layouts)?,
         symbols: symbols::read(data, targets)?,

@@ -33,12 +33,12 @@ impl Signatures {
         let lines = self.texts.get(id).context("no such signature")?.lines();
         let mut lines = lines.map(|line| Line { words: line.split_whitespace().collect(), layout });
         let header = lines.next().context("empty signature")?;
-        let (mut fixed, mut usual, mut filler, mut operands) = ((0, 0), 0, 0, Vec::new());
+        let (mut fixed, mut usual, mut filler, mut operands) = ((0, 0), 0, (0, 0), Vec::new());
         for line in lines {
             match line.words[0] {
                 "fixed" => fixed = line.assignments()?,
                 "usual" => usual = line.assignments()?.1,
-                "filler" => filler = line.assignments()?.1,
+                "filler" => filler = line.assignments()?,
                 name => operands.push(line.operand().context(name.to_owned())?),
             }
         }
@@ -54,8 +54,8 @@ impl Signatures {
             suffix: header.value("suffix").unwrap_or_default().into(),
             mask: identifying | fixed.0,
             value: fixed.1,
-            usual: usual | filler,
-            filler,
+            usual: usual | filler.1,
+            filler: filler.0,
             footprint: operands.iter().fold(beyond, |all, operand| all | head(operand.footprint)),
             operands,
             dwords: layout.size() / 32,

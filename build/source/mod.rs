@@ -25,6 +25,13 @@ pub fn read_rows<const COLUMNS: usize, T>(
         .collect()
 }
 
+/// The major version of the LLVM that AMD's data comes from. The file has the whole number of its tree's tag.
+pub fn llvm_version(data: &Path) -> Result<String> {
+    let path = data.join("authored/amd/llvm-version.txt");
+    let text = std::fs::read_to_string(&path).with_context(|| path.display().to_string())?;
+    Ok(text.split_once('.').context("LLVM's version is MAJOR.MINOR.PATCH")?.0.into())
+}
+
 /// A decimal or `0x` hexadecimal number.
 pub fn number(text: &str) -> Result<u32> {
     match text.strip_prefix("0x") {

@@ -24,7 +24,7 @@ pub fn refusal(builtin: &Builtin, scope: Scope) -> Option<String> {
         _ if here.is_empty() => ": it is for AMD's targets".into(),
         _ if fails.covers(here) => ": clang takes the call, but cannot generate code for it".into(),
         "" => String::new(),
-        features => format!(": it needs {}", features.replace(',', " and ")),
+        features => format!(": it needs {}", features.replace(',', " and ").replace('|', " or ")),
     };
     Some(format!("{} is not on {scope}{cause}", builtin.name))
 }
@@ -35,7 +35,7 @@ pub fn unknown_builtin(mention: &Mention) -> String {
     let names = db().builtins.iter().map(|builtin| if is_intrinsic { &builtin.lowering } else { &builtin.name });
     let similar = nearest(&mention.name, names.map(|name| name.as_str()), SIMILAR_NAMES).join(", ");
     let verb = if is_intrinsic { "is known to give" } else { "is called" };
-    format!("no builtin of clang 22 {verb} `{}`; the nearest are {similar}", mention.name)
+    format!("no builtin of clang {} {verb} `{}`; the nearest are {similar}", db().amd.llvm, mention.name)
 }
 
 impl Page {
@@ -43,7 +43,11 @@ impl Page {
         let scope = context.scope;
         let mut page = Self {
             title: builtin.name.to_string(),
-            subtitle: if builtin.is_cuda() { "CUDA intrinsic" } else { "clang 22 builtin" }.into(),
+            subtitle: if builtin.is_cuda() {
+                "CUDA intrinsic".into()
+            } else {
+                format!("clang {} builtin", db().amd.llvm)
+            },
             syntax: builtin.signature(),
             ..Self::default()
         };
@@ -123,7 +127,7 @@ fn unit_name(unit: &str) -> &str {
 fn declaration(builtin: &'static Builtin) -> [Block; 2] {
     let rows = [
         (if builtin.is_cuda() { "PTX" } else { "LLVM" }, builtin.lowered()),
-        ("Needs", builtin.features.replace(',', ", ")),
+        ("Needs", builtin.features.replace(',', ", ").replace('|', " or ")),
     ];
     let rows = rows.into_iter().filter(|(_, text)| !text.is_empty());
     let rows = rows.map(|(label, text)| vec![plain(""), plain(label), vec![Span::new(text, Role::Code)]]);

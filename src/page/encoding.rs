@@ -6,7 +6,7 @@ use super::{Block, Context, Language, MachineCode, Page, Role, Span, Spans, Tabl
 use crate::amd::{Dialect, Encoded, PrintedOperand, accepts, is_modifier, is_required};
 use crate::bits::{BitKind, FieldValue};
 use crate::db::operand::{Access, Operand, Syntax};
-use crate::db::{Encoding, EntryId, Facts, Form, Half, Kind, Scope, TargetId};
+use crate::db::{Encoding, EntryId, Facts, Form, Half, Kind, Scope, TargetId, db};
 
 /// The target whose encodings a page shows, and those encodings.
 pub fn shown_encodings(id: EntryId, scope: Scope) -> Option<(TargetId, Vec<&'static Encoding>)> {
@@ -49,7 +49,8 @@ impl Page {
     fn add_template(&mut self, id: EntryId, encoding: &'static Encoding, target: TargetId, caption: Spans) {
         let words = encoding.template();
         let note = format!(
-            "Template, with operand fields zero: LLVM 22 lacks it. The opcode is from {}.",
+            "Template, with operand fields zero: LLVM {} lacks it. The opcode is from {}.",
+            db().amd.llvm,
             encoding.traits.source
         );
         self.subtitle = target.name().into();

@@ -10,6 +10,7 @@ mod ptx;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/terminal/pty.rs"]
 mod pty;
+mod regenerate;
 mod sass;
 mod screenshots;
 #[allow(dead_code, reason = "the build script uses the rest")]
@@ -25,10 +26,13 @@ use tools::root;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Rewrites data/generated/amd/ from the output of `llvm-tblgen --print-records`
+    /// Rewrites all of data/generated/amd/, and fails if that differs from what is committed
+    Regenerate {
+        /// A tree of llvm-project, or a folder with one in src/. Tools come from its bin/, or else from the path
+        llvm: PathBuf,
+    },
+    /// Rewrites data/generated/amd/, but for the builtins, from the output of `llvm-tblgen --print-records`
     Generate { records: PathBuf },
-    /// Rewrites data/generated/amd/builtin*.tsv by compiling a call of each row of BuiltinsAMDGPU.def
-    Builtins { clang: PathBuf, table: PathBuf, records: PathBuf },
     /// Rewrites data/generated/ptx-*.tsv by asking ptxas about the examples and data/probes/
     Ptx(ptx::Arguments),
     /// Compiles and lists data/probes/encodings.toml for each NVIDIA chip, into a folder
@@ -100,8 +104,8 @@ enum Task {
 fn main() -> Result<()> {
     let data = root().join("data");
     match Task::parse() {
-        Task::Generate { records } => generate::amd(&records, &data),
-        Task::Builtins { clang, table, records } => builtins::generate(&clang, &table, &records, &data),
+        Task::Generate { records } => generate::amd(&tools::read(&records)?, &data),
+        Task::Regenerate { llvm } => regenerate::all(&llvm, &data),
         Task::Ptx(arguments) => ptx::generate(&arguments, &data),
         Task::SassProbes { ptxas, cuobjdump, out } => sass::probes::list(&ptxas, &cuobjdump, &out, &data),
         Task::Sass { nvdisasm, listings } => sass::generate(&listings, &nvdisasm, &data),

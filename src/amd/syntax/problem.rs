@@ -69,7 +69,7 @@ fn no_such_name(name: &str, elsewhere: TargetSet, dialect: &Dialect) -> String {
         .collect();
     here.dedup();
     match here.as_slice() {
-        [same] if *same == name => "LLVM 22 has no syntax for it".into(),
+        [same] if *same == name => format!("LLVM {} has no syntax for it", db().amd.llvm),
         [_, ..] => format!("on {target} it is called {}", here.join(" or ")),
         [] if elsewhere.is_empty() => "no such instruction".into(),
         [] => match EntryId::named(name).find_map(|entry| entry.advice(scope.targets)) {

@@ -10,6 +10,8 @@ use strum::{EnumString, IntoStaticStr};
 #[derive(Archive, Serialize)]
 #[rkyv(archived = Amd)]
 pub struct NewAmd {
+    /// The major version of the LLVM that the tables come from.
+    pub llvm: String,
     pub layouts: Vec<NewLayout>,
     pub encodings: Vec<NewEncoding>,
     pub signatures: Vec<NewSignature>,
@@ -116,7 +118,7 @@ pub struct NewSignature {
     /// Ignored bits that assemblers set.
     #[rkyv(with = Once)]
     pub usual: u128,
-    /// Those of the usual bits that fill unused sources, which older assemblers leave clear.
+    /// The bits of unused sources in which older assemblers differ from the usual value.
     #[rkyv(with = Once)]
     pub filler: u128,
     /// The bits of its operands, and all past its layout.

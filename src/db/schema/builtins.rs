@@ -13,7 +13,7 @@ pub struct NewBuiltin {
     pub result: String,
     #[rkyv(with = Once)]
     pub parameters: String,
-    /// The target features that clang asks for, separated by commas.
+    /// The target features that clang asks for, separated by commas, or by `|` where either will do.
     #[rkyv(with = Once)]
     pub features: String,
     /// The LLVM intrinsic without its type suffix; for CUDA, the PTX. Empty if there is no single one.

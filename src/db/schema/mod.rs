@@ -112,6 +112,7 @@ pub struct NewGeneration {
     pub label: String,
     /// Such as `RDNA 3.5`.
     pub name: String,
+    /// An address, or empty if the vendor has published none.
     pub manual: String,
     pub targets: TargetSet,
 }

@@ -15,9 +15,9 @@ const INSTRUCTIONS: usize = 1_000_000;
 pub struct Arguments {
     #[arg(long, default_value = "fzf")]
     fzf: PathBuf,
-    #[arg(long, default_value = "llvm-mc-22")]
+    #[arg(long, default_value = "llvm-mc")]
     llvm_mc: PathBuf,
-    #[arg(long, default_value = "llvm-objdump-22")]
+    #[arg(long, default_value = "llvm-objdump")]
     llvm_objdump: PathBuf,
     /// Without it, SASS is not compared
     #[arg(long)]

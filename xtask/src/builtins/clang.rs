@@ -12,6 +12,14 @@ const BATCH: usize = 128;
 const PASSES_OFF: [&str; 3] =
     ["-amdgpu-enable-vopd=0", "-amdgpu-enable-delay-alu=0", "-amdgpu-atomic-optimizer-strategy=None"];
 
+/// The prototypes use these types, and there is no header to declare them.
+const TYPES: [&str; 4] = [
+    "-Dint32_t=__INT32_TYPE__",
+    "-Duint32_t=__UINT32_TYPE__",
+    "-Dint64_t=__INT64_TYPE__",
+    "-Duint64_t=__UINT64_TYPE__",
+];
+
 /// A function's result type, and what follows its name.
 pub struct Function {
     pub result: String,
@@ -46,6 +54,7 @@ impl Clang<'_> {
         let mut command = Command::new("prlimit");
         command.args(["--core=0", "--cpu=3:9"]).arg(self.path);
         command.args(["-xc", "-std=c23", "--target=amdgcn-amd-amdhsa", "-nogpulib", "-S", "-o-", "-w", "-"]);
+        command.args(TYPES);
         command.args(["-ferror-limit=0", "-fno-crash-diagnostics", &format!("-mcpu={}", self.target)]);
         command.args(options).args(self.wave64.then_some("-mwavefrontsize64")).env("LLVM_DISABLE_SYMBOLIZATION", "1");
         let output = run(&mut command, &source(functions))?;

@@ -3,9 +3,9 @@
 mod clang;
 mod prototype;
 
+use crate::generate::Records;
 use crate::source::targets::{Set, Targets};
 use crate::source::{matches, read_rows};
-use crate::tools::read;
 use anyhow::{Result, ensure};
 use clang::{Clang, Function};
 use prototype::Builtin;
@@ -19,10 +19,9 @@ const PREFIX: &str = "__builtin_amdgcn_";
 const PLUMBING: &str = "v_mov_b s_mov_b s_movk v_accvgpr_ v_swap_b v_pk_mov v_readfirstlane s_wait s_nop v_nop \
     s_set_vgpr_msb s_setreg_imm32 s_set_pc s_setpc s_clause scratch_load scratch_store v_and_b v_cndmask_b v_cmp_eq_u \
     v_cmp_ne_u v_cmpx_eq_u v_bfe_ v_perm_b32 v_lshrrev_b32 v_lshlrev_b32 v_alignbit v_bfi_ v_or_b32 s_and_ s_xor_ \
-    s_cbranch_exec s_cselect s_lshl_b32 s_lshr_b32 s_bfe_ s_or_b32 s_pack_ buffer_load_dword flat_store_b96";
+    s_cbranch_exec s_cselect s_lshl_b32 s_lshr_b32 s_bfe_ s_or_b32 s_pack_ buffer_load_dword flat_store_b96 \
+    s_andn2_wrexec v_cvt_u32_u16 v_lshl_or_b32";
 
-/// A texture is a pointer to its descriptor, whose load this makes vanish.
-const TEXTURE: &str = "((union { void *p; __amdgpu_texture_t t; }) { (int[8]) { 1, 2, 3, 4, 5, 6, 7, 8 } }).t";
 /// Parameters of every probe, for the values in `data/probes/builtins.tsv`.
 const POINTERS: [&str; 2] =
     ["__attribute__((address_space(1))) void *global", "__attribute__((address_space(3))) void *local"];
@@ -50,11 +49,10 @@ enum Outcome {
     Fails,
 }
 
-pub fn generate(clang: &Path, table: &Path, records: &Path, data: &Path) -> Result<()> {
+/// `table` has the records of clang's builtins, and `records` those of the AMDGPU target.
+pub fn generate(clang: &Path, table: &str, records: &str, data: &Path) -> Result<()> {
     let targets = Targets::read(data)?;
-    let table = read(table)?;
-    let mut builtins = prototype::read(&table)?;
-    builtins.sort_by_key(|builtin| builtin.name);
+    let builtins = prototype::read(&Records::parse(table))?;
     let arguments = read_rows(&data.join("probes/builtins.tsv"), |[pattern, place, values]| {
         let values = values.split(' ').map(String::from).collect();
         Ok(Arguments { pattern: pattern.into(), place: place.parse()?, values })
@@ -84,7 +82,7 @@ pub fn generate(clang: &Path, table: &Path, records: &Path, data: &Path) -> Resu
                         accepted.push((index, call));
                     }
                     Err(error) if LACKING.iter().any(|phrase| error.contains(phrase)) => {}
-                    Err(error) => faults.push(format!("{}: {error}", call.rest)),
+                    Err(error) => faults.push(format!("{}: {error}", builtins[index].name)),
                 }
             }
             ensure!(faults.is_empty(), "clang refuses these calls on {}:\n{}", target.name, faults.join("\n"));
@@ -98,7 +96,6 @@ pub fn generate(clang: &Path, table: &Path, records: &Path, data: &Path) -> Resu
         println!("{}", target.name);
     }
 
-    let records = read(records)?;
     let known: BTreeSet<_> = records
         .split("\ndef int_")
         .skip(1)
@@ -120,7 +117,7 @@ pub fn generate(clang: &Path, table: &Path, records: &Path, data: &Path) -> Resu
         format!("{}\t{}\t{word}\t{}", builtins[*index].name, targets.format(*on), names.join(" "))
     });
     let write = |file: &str, header: &str, lines: Vec<String>| {
-        let text = format!("# {header}\n# Generated with clang by `cargo xtask builtins`.\n{}\n", lines.join("\n"));
+        let text = format!("# {header}\n# Generated with clang by `cargo xtask regenerate`.\n{}\n", lines.join("\n"));
         std::fs::write(data.join("generated/amd").join(file), text)
     };
     write("builtins.tsv", "builtin\tresult\tparameters\tfeatures\tintrinsic\tits type suffix", prototypes.collect())?;
@@ -129,6 +126,10 @@ pub fn generate(clang: &Path, table: &Path, records: &Path, data: &Path) -> Resu
 
 /// Functions that pass their parameters on to the builtin: one for each value of its constant arguments.
 fn calls(builtin: &Builtin, arguments: &[Arguments]) -> Vec<Function> {
+    // The front end settles these itself, and lets no function return one.
+    if builtin.result.code() == "__amdgpu_feature_predicate_t" {
+        return Vec::new();
+    }
     let (name, count) = (builtin.name.trim_start_matches(PREFIX), builtin.parameters.len());
     let rules: Vec<_> = arguments.iter().filter(|rule| matches(&rule.pattern, name)).collect();
     let values = builtin.parameters.iter().enumerate().map(|(place, parameter)| {
@@ -136,7 +137,6 @@ fn calls(builtin: &Builtin, arguments: &[Arguments]) -> Vec<Function> {
             Some(rule) => rule.values.clone(),
             None if parameter.is_constant && parameter.is_bool() => vec!["0".into(), "1".into()],
             None if parameter.is_constant => vec!["0".into()],
-            None if parameter.code() == "__amdgpu_texture_t" => vec![TEXTURE.into()],
             None => vec![format!("a{place}")],
         }
     });

@@ -1,12 +1,14 @@
-//! Reads clang's table of builtins, whose types are strings such as `V4fV4hIi`.
+//! Reads the records of clang's builtins, whose prototypes are strings such as `int(_ExtVector<4, float> *, bool)`.
 
-use anyhow::{Context, Result, bail};
+use crate::generate::Records;
+use anyhow::{Context, Result, ensure};
+use regex_lite::Regex;
 
 pub struct Builtin<'a> {
     pub name: &'a str,
     pub result: Type,
     pub parameters: Vec<Type>,
-    /// Target features, separated by commas.
+    /// Target features. A comma means "and", and `|` means "or".
     pub features: &'a str,
 }
 
@@ -23,58 +25,39 @@ pub struct Type {
 
 const ADDRESS_SPACES: [&str; 8] = ["", "global ", "region ", "local ", "constant ", "private ", "", "param "];
 
-pub fn read(table: &str) -> Result<Vec<Builtin<'_>>> {
-    let rows = table.lines().filter_map(|line| line.trim_start_matches("TARGET_").strip_prefix("BUILTIN("));
-    let builtins = rows.map(|row| {
-        let (name, rest) = row.split_once(',').context("a builtin has no type")?;
-        let strings: Vec<_> = rest.split('"').skip(1).step_by(2).collect();
-        let (mut codes, mut types) = (strings[0].trim_end_matches('.'), Vec::new());
-        while !codes.is_empty() {
-            types.push(Type::take(&mut codes).context(name.to_owned())?);
-        }
-        Ok(Builtin { name, result: types.remove(0), parameters: types, features: strings.get(2).unwrap_or(&"") })
+const TYPE: &str = r"(?x)
+    (?<constant>_Constant\ )?
+    (?: _(?:Ext)?Vector<(?<length>\d+),\ (?<element>[\w\ ]+)> | (?<scalar>(?:unsigned\ )?(?:long\ )?\w+) )
+    (?<qualifier>\ const|\ volatile)?
+    (?:\ address_space<(?<space>[0-7])>)?
+    (?<pointer>\ \*)?
+    (?:\(\)$ | \( | ,\ \.\.\.\)$ | ,\  | \)$)";
+
+/// In order of name.
+pub fn read<'a>(records: &Records<'a>) -> Result<Vec<Builtin<'a>>> {
+    let pattern = Regex::new(TYPE)?;
+    let builtins = records.of_class("AMDGPUBuiltin").map(|record| {
+        let prototype = record.text("Prototype");
+        let found: Vec<_> = pattern.captures_iter(prototype).collect();
+        let matched: usize = found.iter().map(|parts| parts[0].len()).sum();
+        ensure!(matched == prototype.len(), "{} has an unknown type in {prototype}", record.name);
+        let mut types = found.iter().map(Type::new).collect::<Result<Vec<_>>>()?;
+        Ok(Builtin { name: record.name, result: types.remove(0), parameters: types, features: record.text("Features") })
     });
     builtins.collect()
 }
 
-fn take_while<'a>(codes: &mut &'a str, wanted: impl Fn(char) -> bool) -> &'a str {
-    let (taken, rest) = codes.split_at(codes.find(|code| !wanted(code)).unwrap_or(codes.len()));
-    *codes = rest;
-    taken
-}
-
 impl Type {
-    fn take(codes: &mut &str) -> Result<Self> {
-        let length = take_while(codes, |code| matches!(code, 'V' | 'E' | '0'..='9')).get(1..).map(str::parse);
-        let prefixes = take_while(codes, |code| "ISUWZL".contains(code));
-        let (base, rest) = codes.split_at(if codes.starts_with('Q') { 2 } else { 1 });
-        *codes = rest;
-        let suffixes = take_while(codes, |code| matches!(code, 'C' | 'D' | '*' | '0'..='9'));
-        let base = match base {
-            "v" => "void",
-            "b" => "bool",
-            "c" => "char",
-            "s" => "short",
-            "i" if prefixes.contains('W') || prefixes.contains("LL") => "long long",
-            "i" if prefixes.contains('L') => "long",
-            "i" => "int",
-            "h" => "__fp16",
-            "x" => "_Float16",
-            "y" => "__bf16",
-            "f" => "float",
-            "d" => "double",
-            "Qb" => "__amdgpu_buffer_rsrc_t",
-            "Qt" => "__amdgpu_texture_t",
-            _ => bail!("unknown type `{base}`"),
-        };
-        let qualifiers = [(suffixes, 'C', "const "), (suffixes, 'D', "volatile "), (prefixes, 'U', "unsigned ")];
-        let qualifiers = qualifiers.iter().filter(|(codes, code, _)| codes.contains(*code)).map(|(.., word)| *word);
+    fn new(parts: &regex_lite::Captures) -> Result<Self> {
+        let part = |name| parts.name(name).map(|part| part.as_str());
+        let base = part("element").or(part("scalar")).context("a type has no name")?;
+        let scalar = format!("{} {base}", part("qualifier").unwrap_or_default());
         Ok(Self {
-            scalar: qualifiers.chain([base]).collect::<String>().replace("unsigned int", "unsigned"),
-            length: length.transpose()?,
-            is_pointer: suffixes.contains('*'),
-            space: suffixes.split_once('*').and_then(|(_, space)| space.parse().ok()),
-            is_constant: prefixes.contains('I'),
+            scalar: scalar.trim().replace("unsigned int", "unsigned").replace("long int", "long"),
+            length: part("length").map(str::parse).transpose()?,
+            is_pointer: part("pointer").is_some(),
+            space: part("space").map(str::parse).transpose()?,
+            is_constant: part("constant").is_some(),
         })
     }
 

@@ -24,6 +24,9 @@ pub struct Modes {
     pub only_assembled: bool,
 }
 
+/// The features that an assembler's options set, whatever the chip's defaults are.
+const MODE_FEATURES: [&str; 3] = ["WavefrontSize32", "WavefrontSize64", "RealTrue16Insts"];
+
 /// Decoder tables, the most specific first, each with the feature that selects it and one that rules it out.
 /// Predicates alone would let in other generations' records.
 const NAMESPACES: [(&str, &str, &str); 21] = [
@@ -60,6 +63,7 @@ impl<'a> Chip<'a> {
         ensure!(missing.is_empty(), "targets.tsv lacks {missing:?}");
         let known = records.of_class("SubtargetFeature").map(|feature| feature.name.trim_start_matches("Feature"));
         let known: HashSet<_> = known.collect();
+        ensure!(MODE_FEATURES.iter().all(|mode| known.contains(mode)), "LLVM lacks one of {MODE_FEATURES:?}");
         amd.map(|(index, target)| {
             let model = models.iter().find(|model| model.text("Name") == target.name);
             let mut pending: Vec<_> =
@@ -118,11 +122,9 @@ impl<'a> Chip<'a> {
         let only_assembled = record.flag("isAsmParserOnly") || self.borrows(record);
         let mut modes = Modes { only_assembled, ..Modes::default() };
         for (wave32, true16) in [(false, false), (false, true), (true, false), (true, true)] {
-            let has = |feature: &str| match feature {
-                "WavefrontSize32" => wave32,
-                "WavefrontSize64" => !wave32,
-                "RealTrue16Insts" => true16,
-                _ => self.has(feature),
+            let chosen = MODE_FEATURES.into_iter().zip([wave32, !wave32, true16]);
+            let has = |feature: &str| {
+                chosen.clone().find(|(mode, _)| *mode == feature).map_or_else(|| self.has(feature), |(_, is_on)| is_on)
             };
             let mut accepted = !wave32 || self.has("GFX10Insts");
             for condition in conditions.iter().filter(|condition| !condition.is_empty()) {
@@ -152,4 +154,42 @@ fn holds(condition: &mut &str, has: &impl Fn(&str) -> bool) -> Result<bool> {
         "not" => !values.contains(&true),
         _ => bail!("unknown operator {operator}"),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const RECORDS: &str = "class Instruction {
+  string DecoderNamespace = ?;
+  string MIMGEncoding = ?;
+}
+def V_NEW {\t// Instruction
+  string DecoderNamespace = \"GFX14\";
+}";
+
+    fn chip() -> Chip<'static> {
+        Chip { target: 0, features: HashSet::new(), known: HashSet::from(["GFX13"]) }
+    }
+
+    #[test]
+    fn an_unknown_decoder_table_is_an_error() {
+        let error = chip().table_rank(Records::parse(RECORDS).get("V_NEW").unwrap()).unwrap_err();
+        assert_eq!(error.to_string(), "V_NEW is in the unknown decoder table `GFX14`");
+    }
+
+    #[test]
+    #[should_panic(expected = "LLVM has no feature Renamed")]
+    fn a_renamed_feature_is_not_read_as_false() {
+        assert!(!chip().has("GFX13"));
+        chip().has("Renamed");
+    }
+
+    #[test]
+    #[should_panic(expected = "has the field Renamed")]
+    fn a_renamed_field_is_not_read_as_unset() {
+        let records = Records::parse(RECORDS);
+        assert!(!records.get("V_NEW").unwrap().flag("MIMGEncoding"));
+        records.get("V_NEW").unwrap().flag("Renamed");
+    }
 }

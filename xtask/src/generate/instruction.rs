@@ -1,7 +1,7 @@
 //! One instruction record, read as an encoding on one chip.
 
 use super::chips::Chip;
-use super::effects::{Change, Effects};
+use super::corrections::{Change, Corrections};
 use super::records::{Bit, Record, Records};
 use super::registers::size_in_bits;
 use crate::source::formats::{Formats, Layout, Positions};
@@ -31,7 +31,7 @@ impl<'a> Instruction<'a> {
         record: &'a Record<'a>,
         chip: &'a Chip<'a>,
         formats: &Formats,
-        effects: &'a Effects,
+        corrections: &'a Corrections,
     ) -> Result<Vec<Self>> {
         let text = record.text("AsmString");
         let parts = text.split_once("::").map_or(vec![("", text)], |(x, y)| vec![("X", x), ("Y", y)]);
@@ -40,7 +40,7 @@ impl<'a> Instruction<'a> {
         let read_part = |(half, text): (&'static str, &'a str)| {
             let (name, spelled_suffix, template) = split_template(text);
             let layout = choose_layout(record, &bits, half, chip, formats)?;
-            let changes = effects.of(name, chip.target);
+            let changes = corrections.of(name, chip.target);
             Ok(Self {
                 records,
                 record,
@@ -134,6 +134,14 @@ impl<'a> Instruction<'a> {
         })
     }
 
+    /// An operand's type, where neither its record nor the instruction's name gives it.
+    pub fn corrected_type(&self, name: &str) -> Option<&'a str> {
+        self.changes.iter().find_map(|change| match change {
+            Change::Type { operand, data_type } if operand == name => Some(data_type.as_str()),
+            _ => None,
+        })
+    }
+
     /// The machine state that it reads, and that it writes, without naming it in a field.
     pub fn state(&self) -> [BTreeSet<&'a str>; 2] {
         if self.half.is_empty() {
@@ -145,7 +153,7 @@ impl<'a> Instruction<'a> {
                 match change {
                     Change::State { is_write, is_added: true, name } => state[usize::from(*is_write)].insert(name),
                     Change::State { is_write, name, .. } => state[usize::from(*is_write)].remove(name.as_str()),
-                    Change::Access { .. } => continue,
+                    Change::Access { .. } | Change::Type { .. } => continue,
                 };
             }
             return state;

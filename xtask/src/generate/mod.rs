@@ -1,8 +1,8 @@
 //! Turns LLVM's TableGen records into `data/generated/amd/`.
 
 mod chips;
+mod corrections;
 mod costs;
-mod effects;
 mod images;
 mod instruction;
 mod modifiers;
@@ -16,11 +16,12 @@ use crate::source::formats::Formats;
 use crate::source::targets::{Set, Targets};
 use anyhow::{Context, Result};
 use chips::{Chip, Modes};
+use corrections::Corrections;
 use costs::Costs;
-use effects::Effects;
 use instruction::{Instruction, split_template};
 use names::Names;
-use records::{Record, Records};
+use records::Record;
+pub use records::Records;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
@@ -41,12 +42,11 @@ struct Forms<'a> {
     state: [BTreeMap<&'a str, usize>; 2],
 }
 
-pub fn amd(records: &Path, data: &Path) -> Result<()> {
-    let text = std::fs::read_to_string(records).with_context(|| records.display().to_string())?;
-    let records = Records::parse(&text);
+pub fn amd(records: &str, data: &Path) -> Result<()> {
+    let records = Records::parse(records);
     let targets = Targets::read(data)?;
     let formats = Formats::read(data, &targets)?;
-    let effects = Effects::read(data, &targets)?;
+    let corrections = Corrections::read(data, &targets)?;
     let chips = Chip::all(&records, &targets)?;
     let real: Vec<_> = records.of_class("Instruction").filter(|record| is_real(record)).collect();
 
@@ -57,7 +57,9 @@ pub fn amd(records: &Path, data: &Path) -> Result<()> {
         let mut encodings: BTreeMap<Encoding, Forms> = BTreeMap::new();
         for (record, modes) in records_of(chip, &real, &records)? {
             let context = || format!("{} on {}", record.name, targets.list[chip.target].name);
-            for instruction in Instruction::read(&records, record, chip, &formats, &effects).with_context(context)? {
+            for instruction in
+                Instruction::read(&records, record, chip, &formats, &corrections).with_context(context)?
+            {
                 if !instruction.is_writable()? {
                     continue;
                 }
@@ -79,7 +81,7 @@ pub fn amd(records: &Path, data: &Path) -> Result<()> {
         }
     }
 
-    effects.ensure_all_used()?;
+    corrections.ensure_all_used()?;
 
     let write = |file: &str, header: &str, lines: Vec<String>| {
         let text =

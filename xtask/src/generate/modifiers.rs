@@ -51,12 +51,12 @@ pub fn operands(instruction: &Instruction, variable: &str, class: &Record) -> Re
             source.at("compressed", [compressed]).at("packed", compressed.map_or(Vec::new(), |_| packed))
         }
         // LLVM takes `clamp` on GCN 1 and 2's VOP3B, which has no bit for it.
-        "Clamp0" if instruction.layout.id == "VOP3.sdst" && !is_refused(instruction, "clamp") => new("flag"),
+        "Clamp0" if instruction.layout.id == "VOP3.sdst" && !is_refused(instruction, "clamp") => {
+            return Ok(vec![new("flag").at("bits", bits)]);
+        }
         "A16" if bits.is_empty() && instruction.record.name.contains("_a16") => {
             return Ok(vec![word(instruction, "a16")]);
         }
-        // A modifier without bits is one that this chip or this instruction lacks.
-        _ if bits.is_empty() => return Ok(Vec::new()),
         "D16" if !chip.has("GFX8Insts") => return Ok(Vec::new()),
         "gds" if !chip.has("GDS") => return Ok(Vec::new()),
         "R128A16" if chip.has("R128A16") => Operand::new("a16", "flag"),
@@ -106,7 +106,8 @@ pub fn operands(instruction: &Instruction, variable: &str, class: &Record) -> Re
         "i8imm" | "i16imm" | "i32imm" => new("immediate").with("like_constant"),
         other => bail!("unknown kind of operand {other}"),
     };
-    Ok(vec![operand.at("bits", bits)])
+    // A modifier without bits is one that this chip or this instruction lacks.
+    Ok(if bits.is_empty() { Vec::new() } else { vec![operand.at("bits", bits)] })
 }
 
 /// Whether LLVM's assembler refuses a modifier that its record has, and that its disassembler prints.

@@ -27,7 +27,7 @@ struct Declarations<'a> {
 pub struct Records<'a> {
     all: BTreeMap<&'a str, Record<'a>>,
     /// The names of the pseudo-instructions, by their `PseudoInstr`.
-    pseudos: HashMap<&'a str, &'a str>,
+    pseudos: OnceCell<HashMap<&'a str, &'a str>>,
 }
 
 /// One bit of a `bits<n>` value.
@@ -59,14 +59,16 @@ impl<'a> Records<'a> {
             let (name, classes) = header.split_once(" {")?;
             Some((name, Record { name, classes, body, declared: declared.clone(), fields: OnceCell::new() }))
         });
-        let all: BTreeMap<_, _> = records.collect();
-        let pseudos = all.values().filter(|record| record.is_a("SIMCInstr") && record.flag("isPseudo"));
-        Self { pseudos: pseudos.map(|record| (record.text("PseudoInstr"), record.name)).collect(), all }
+        Self { all: records.collect(), pseudos: OnceCell::new() }
     }
 
     /// The record that the compiler uses for an encoded one.
     pub fn pseudo_of(&self, record: &Record) -> Option<&Record<'a>> {
-        self.all.get(self.pseudos.get(record.text("PseudoInstr"))?)
+        let pseudos = self.pseudos.get_or_init(|| {
+            let pseudos = self.of_class("SIMCInstr").filter(|record| record.flag("isPseudo"));
+            pseudos.map(|record| (record.text("PseudoInstr"), record.name)).collect()
+        });
+        self.all.get(pseudos.get(record.text("PseudoInstr"))?)
     }
 
     pub fn get(&self, name: &str) -> Result<&Record<'a>> {

@@ -48,21 +48,17 @@ pub fn operand(instruction: &Instruction, variable: &str, print_method: &str) ->
                 .with("type=matrix")
                 .at("element", instruction.positions(format, 3))
         }
-        _ => operand
-            .with(format!("size={}", bits.div_ceil(32)))
-            .with(format!("type={}", data_type(instruction, variable)?)),
+        _ => {
+            let derived = data_type(instruction, variable)?;
+            let shown = instruction.corrected_type(name).unwrap_or(&derived);
+            operand.with(format!("size={}", bits.div_ceil(32))).with(format!("type={shown}"))
+        }
     };
     // The operand codes for an example, where the next free register will not do.
     operand = match (instruction.name, name) {
         ("v_writelane_b32", "src1") => operand.with("default=128"),
         // These take a named barrier, and -1 is the workgroup's.
         ("s_barrier_init" | "s_barrier_join" | "s_wakeup_barrier", "src0") => operand.with("default=129"),
-        // Without a literal, LLVM takes the longer dual format for this one.
-        ("v_dual_dot2acc_f32_bf16", "src0")
-            if instruction.format() == "VOPD" && instruction.chip.has("GFX1250Insts") =>
-        {
-            operand.with("default=255")
-        }
         (wait, "sdst") if wait.starts_with("s_waitcnt_") => {
             operand.with(if instruction.chip.has("GFX11Insts") { "default=124" } else { "default=125" })
         }
@@ -172,22 +168,23 @@ pub fn files(instruction: &Instruction, variable: &str, operand: Operand) -> Res
         .with_if(limit("XEXEC"), if limit("HI") { "no_exec_hi" } else { "no_exec" })
         .with_if(limit("XNULL"), "no_null");
     if inline || literal {
-        operand = operand.with(format!("constant={}", constant_type(operand_type, chip.has("GFX11Insts"))));
+        operand = operand.with(format!("constant={}", constant_type(operand_type, chip.has("GFX11Insts"))?));
     }
     Ok(operand)
 }
 
 /// How a constant in this operand is read.
-fn constant_type(operand_type: &str, splats: bool) -> &'static str {
-    match operand_type.rsplit('_').next().unwrap_or_default() {
+fn constant_type(operand_type: &str, splats: bool) -> Result<&'static str> {
+    Ok(match operand_type.rsplit('_').next().unwrap_or_default() {
         "INT16" => "i16",
         "FP16" => "f16",
         "BF16" => "bf16",
-        "INT64" => "i64",
-        "FP64" => "f64",
+        "INT64" | "V2INT64" => "i64",
+        "FP64" | "V2FP64" => "f64",
         "SPLAT" if splats => "splat_f16",
         "V2FP16" | "SPLAT" => "packed_f16",
         "V2BF16" => "packed_bf16",
-        _ => "b32",
-    }
+        "INT32" | "FP32" | "V2INT16" | "V2INT32" | "V2FP32" => "b32",
+        _ => bail!("unknown type of operand {operand_type}"),
+    })
 }

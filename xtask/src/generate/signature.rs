@@ -186,7 +186,7 @@ impl Instruction<'_> {
         (fixed, usual)
     }
 
-    /// The bits that make an unused source the constant 0. Older assemblers left it zero, which names `s0`.
+    /// The bits that make an unused source the constant 0. Older assemblers wrote other values, mostly `s0`.
     fn filler(&self) -> Result<BTreeMap<u8, bool>> {
         let method = self.record.text("PostEncoderMethod");
         let used = match method.strip_prefix("postEncodeVOP3<") {
@@ -196,7 +196,10 @@ impl Instruction<'_> {
             None => bail!("unknown last step of encoding {method}"),
         };
         let unused = used.split(',').zip([39, 48, 57]).filter(|(used, _)| matches!(used.trim(), "0" | "false"));
-        Ok(unused.filter(|_| self.chip.has("GFX10Insts")).map(|(_, position)| (position, true)).collect())
+        let mut filler: BTreeMap<_, _> = unused.map(|(_, position)| (position, true)).collect();
+        // LLVM once wrote `v0` in the unused source of the instruction that loads a WMMA's scales.
+        filler.extend(self.has_operand("matrix_a_scale").then_some((58, false)));
+        Ok(if self.chip.has("GFX10Insts") { filler } else { BTreeMap::new() })
     }
 
     fn implies_op_sel_hi(&self, field: &str) -> bool {

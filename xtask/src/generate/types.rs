@@ -5,31 +5,49 @@ use super::registers::size_in_bits;
 use anyhow::Result;
 
 /// The type that a reader would give the operand. LLVM knows only widths and floats, and sometimes calls bits a
-/// float, so the type comes from the name: the first for a result, the last for a source, if its width agrees.
+/// float, so the name goes first and the compiler's float type second. `authored/amd/types.tsv` corrects both.
 pub fn data_type(instruction: &Instruction, variable: &str) -> Result<String> {
     let class = instruction.class_of(variable)?;
-    let (size, is_source) = (size_in_bits(class), variable.contains("src"));
+    let size = size_in_bits(class);
     if ["IsMAI", "IsWMMA", "IsSWMMAC"].iter().any(|flag| instruction.record.flag(flag)) {
         return Ok(if size > 64 { "matrix".into() } else { format!("b{size}") });
     }
-    // A modifier chooses between 16 and 32 bits.
-    if is_source && instruction.name.contains("_mix") {
-        return Ok(format!("b{size}"));
-    }
-    let operand_type = class.text("OperandType");
+    let value_type = value_type(instruction, variable);
     // A register class says nothing of its contents, so the compiler's type goes first.
-    let (narrow, is_pair, is_integer) = match value_type(instruction, variable) {
-        Some(known) => (matches!(known, "f16" | "bf16" | "i16"), known.starts_with("v2"), !known.contains('f')),
+    let shape = match value_type {
+        Some(known) => Shape {
+            bits: if matches!(known, "f16" | "bf16" | "i16") { 16 } else { size },
+            is_pair: known.starts_with("v2"),
+            is_integer: !known.contains('f'),
+        },
         None => {
+            let operand_type = class.text("OperandType");
             let is_pair = operand_type.contains("V2");
-            (operand_type.ends_with("16") && !is_pair, is_pair, operand_type.contains("INT"))
+            let bits = if operand_type.ends_with("16") && !is_pair { 16 } else { size };
+            Shape { bits, is_pair, is_integer: operand_type.contains("INT") }
         }
     };
-    let bits = if narrow { 16 } else { size };
-    let untyped = format!("b{bits}");
+    let untyped = format!("b{}", shape.bits);
     if !instruction.format().starts_with(['V', 'S']) || !instruction.format().contains("OP") {
         return Ok(untyped);
     }
+    let float = value_type.filter(|known| known.contains('f')).map(|known| match known.strip_prefix('v') {
+        Some(vector) => vector.split_at(vector.find(char::is_alphabetic).unwrap_or(0)),
+        None => ("", known),
+    });
+    let float = float.map(|(count, element)| format!("{count}{}{element}", if count.is_empty() { "" } else { "x" }));
+    Ok(named_type(instruction, variable.contains("src"), &shape).or(float).unwrap_or(untyped))
+}
+
+/// What the record says of an operand's value.
+struct Shape {
+    bits: u32,
+    is_pair: bool,
+    is_integer: bool,
+}
+
+/// The name's first type for a result and its last for a source, if that agrees with the record.
+fn named_type(instruction: &Instruction, is_source: bool, shape: &Shape) -> Option<String> {
     let mut types = instruction.name.split('_').filter_map(|part| {
         let digits = part
             .strip_prefix("bf")
@@ -38,25 +56,16 @@ pub fn data_type(instruction: &Instruction, variable: &str) -> Result<String> {
             .or(part.strip_prefix(['b', 'f', 'i', 'u']))?;
         Some((part, digits.parse::<u32>().ok()?))
     });
-    let Some((named, width)) = (if is_source { types.next_back() } else { types.next() }) else { return Ok(untyped) };
-    let is_float = named.contains('f');
-    // LLVM calls an f16's exponent and its mask of classes floats too.
-    let is_integer =
-        is_integer || (variable == "src1" && ["_ldexp_", "_class_"].iter().any(|word| instruction.name.contains(word)));
-    let disagrees = is_source && instruction.format().starts_with('V') && is_integer && is_float;
-    let packed = if is_source { is_pair } else { instruction.name.contains("_pk") };
-    // The first step of an f16 interpolation gives an f32, and a sum of differences a u32.
-    let is_wider = ["v_interp_p1l", "v_sad_"].iter().any(|start| instruction.name.starts_with(start));
-    let half_result = !is_source && width == 16 && bits == 32 && !is_wider;
-    Ok(if disagrees {
-        untyped
-    } else if packed && width * 2 == bits {
-        format!("2x{named}")
-    } else if width == bits || (half_result && !instruction.name.contains("pk")) {
-        named.into()
-    } else {
-        untyped
-    })
+    let (named, width) = if is_source { types.next_back() } else { types.next() }?;
+    if is_source && instruction.format().starts_with('V') && shape.is_integer && named.contains('f') {
+        return None;
+    }
+    let is_packed = if is_source { shape.is_pair } else { instruction.name.contains("_pk") };
+    if is_packed && width * 2 == shape.bits {
+        return Some(format!("2x{named}"));
+    }
+    let is_half_result = !is_source && !is_packed && width == 16 && shape.bits == 32;
+    (width == shape.bits || is_half_result).then(|| named.into())
 }
 
 /// The type of a vector instruction's operand in the compiler's profile, such as `v2f16`.

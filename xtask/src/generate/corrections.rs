@@ -1,4 +1,4 @@
-//! The corrections of `authored/amd/effects.tsv` to what an instruction reads and writes.
+//! The authored corrections to what an instruction reads and writes, and to the types of its operands.
 
 use crate::source::targets::{Set, Targets};
 use crate::source::{matches, read_rows};
@@ -17,10 +17,17 @@ pub enum Change {
         operand: String,
         access: &'static str,
     },
+    Type {
+        operand: String,
+        data_type: String,
+    },
 }
 
 impl Change {
     fn parse(text: &str) -> Result<Self> {
+        if let Some((operand, data_type)) = text.split_once(':') {
+            return Ok(Self::Type { operand: operand.into(), data_type: data_type.into() });
+        }
         Ok(match text.split_once('=') {
             Some((list @ ("+reads" | "-reads" | "+writes" | "-writes"), name)) => {
                 Self::State { is_write: list.ends_with("writes"), is_added: list.starts_with('+'), name: name.into() }
@@ -40,9 +47,9 @@ struct Row {
     is_used: Cell<bool>,
 }
 
-pub struct Effects(Vec<Row>);
+pub struct Corrections(Vec<Row>);
 
-impl Effects {
+impl Corrections {
     pub fn read(data: &Path, targets: &Targets) -> Result<Self> {
         let row = |[patterns, on, changes, _reason]: [&str; 4]| {
             Ok(Row {
@@ -52,7 +59,9 @@ impl Effects {
                 is_used: Cell::new(false),
             })
         };
-        read_rows(&data.join("authored/amd/effects.tsv"), row).map(Self)
+        let mut rows = read_rows(&data.join("authored/amd/effects.tsv"), row)?;
+        rows.extend(read_rows(&data.join("authored/amd/types.tsv"), row)?);
+        Ok(Self(rows))
     }
 
     pub fn of(&self, name: &str, target: usize) -> Vec<&Change> {
@@ -63,7 +72,7 @@ impl Effects {
 
     pub fn ensure_all_used(&self) -> Result<()> {
         let unused: Vec<_> = self.0.iter().filter(|row| !row.is_used.get()).map(|row| &row.patterns).collect();
-        ensure!(unused.is_empty(), "effects.tsv: nothing is called {unused:?}");
+        ensure!(unused.is_empty(), "effects.tsv or types.tsv: nothing is called {unused:?}");
         Ok(())
     }
 }
