@@ -85,7 +85,9 @@ impl Bookmark {
     /// Its entry, within the scope if the name has several. `None` if today's data lacks it.
     pub fn entry(&self, scope: Scope) -> Option<EntryId> {
         let name = self.name.to_lowercase();
-        EntryId::named(&name).filter(|&entry| Self::from(entry) == *self).min_by_key(|&entry| !scope.has(entry))
+        let named = EntryId::named(&name).filter(|entry| <&str>::from(entry.key().isa) == self.isa);
+        // Where its page is gone, the name may have become another kind of page, or an alias.
+        named.min_by_key(|&entry| (Self::from(entry) != *self, !scope.has(entry)))
     }
 }
 
@@ -160,7 +162,14 @@ impl Memory {
             bytes => bytes?,
         };
         let stored = serde_json::from_slice::<Stored>(&bytes).ok().filter(|stored| stored.version == VERSION);
-        stored.ok_or_else(|| io::Error::other(format!("{} is damaged or from a later version", path.display())))
+        let problem = || io::Error::other(format!("{} is damaged or from a later version", path.display()));
+        let mut stored = stored.ok_or_else(problem)?;
+        for bookmark in &mut stored.bookmarks {
+            if let Some(entry) = bookmark.entry(Scope::default()) {
+                *bookmark = entry.into();
+            }
+        }
+        Ok(stored)
     }
 
     fn amend(&mut self, amendment: Amendment, patience: Duration) -> io::Result<()> {
