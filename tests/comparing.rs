@@ -131,3 +131,14 @@ fn layouts_place_known_elements() {
     }
     run(&["show", "v_wmma_f32_16x16x16_f16", "-a", "gfx1170", "--layout", "A"]).expect(1, &["No layout of A is known"]);
 }
+
+#[test]
+fn a_generation_without_a_manual_says_what_its_pages_rest_on() {
+    let carried_over =
+        "AMD has no manual for RDNA 5 yet. The names and bits there are LLVM 23's; the text is from other";
+    run(&["show", "v_add_f32", "-a", "gfx1310"]).expect(0, &["v_add_f32 gfx1310", carried_over]);
+    run(&["show", "hw_reg_mode", "-a", "gfx1170"]).expect(0, &["AMD has no manual for RDNA 4m yet"]);
+    run(&["show", "v_cvt_scalef32_pk32_fp6_f32"]).expect(0, &["The names and bits there are LLVM 23's."]);
+    // Unless it is asked for, such a generation does not stand for the others.
+    run(&["show", "v_add_f32"]).expect(0, &["v_add_f32 gfx1200", "AMD has no manual for RDNA 4m, 5 yet"]);
+}

@@ -60,6 +60,8 @@ impl Page {
         }
         let disputes = entry.disputes.iter().filter(|dispute| dispute.0.overlaps(shown));
         opening.extend(disputes.map(|dispute| warning(dispute.1.to_string())));
+        let home = id.home(context.scope).map(TargetSet::from).unwrap_or_default();
+        opening.extend(without_manual(id, home).map(warning));
         page.add(Topic::Summary, opening);
 
         let matrices =
@@ -84,7 +86,8 @@ impl Page {
         page.add_availability(id);
         page.add_other_names(id);
         page.add_related(id);
-        page.add(Topic::Manual, manual(id, context.scope).map(|address| Block::Paragraph(plain(address))));
+        let sources = manual(id, context.scope).into_iter().chain(without_manual(id, *id.get().targets));
+        page.add(Topic::Manual, sources.map(|source| Block::Paragraph(plain(source))));
         page.sections
     }
 
@@ -170,8 +173,21 @@ fn manual(id: EntryId, scope: Scope) -> Option<String> {
         (_, Isa::Ptx) => Some(PTX_MANUAL.into()),
         (_, Isa::Common) => None,
         _ if entry.kind == Kind::Directive => None,
-        _ => Some(id.home(scope)?.generation().manual.to_string()),
+        _ => Some(id.home(scope)?.generation().manual.to_string()).filter(|address| !address.is_empty()),
     }
+}
+
+/// What the page rests on, if any of those targets has no manual.
+fn without_manual(id: EntryId, on: TargetSet) -> Option<String> {
+    let entry = id.get();
+    let generations = on.by_generation().map(|(generation, _)| generation);
+    let lacking: TargetSet = generations.filter(|one| one.manual.is_empty()).map(|one| one.targets).collect();
+    if lacking.is_empty() || entry.isa != Isa::Amdgpu || entry.kind == Kind::Directive {
+        return None;
+    }
+    let is_described = entry.targets.by_generation().any(|(generation, _)| !generation.manual.is_empty());
+    let text = if is_described { "; the text is from other generations, and may not hold" } else { "" };
+    Some(format!("AMD has no manual for {lacking} yet. The names and bits there are LLVM {}'s{text}.", db().amd.llvm))
 }
 
 /// A word for a list's row: the format, the category or the kind.

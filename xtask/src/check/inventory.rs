@@ -1,11 +1,20 @@
 //! Compares the database with lists that were made without it.
 
 use super::Tally;
+use crate::source::matches;
 use crate::tools::{Product, items, read, text};
 use anyhow::Result;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
+
+/// The outside list of each target's mnemonics is LLVM 22's. These are the names that LLVM has added or dropped since,
+/// each with the targets on which it did.
+const CHANGED: [(&str, &str); 3] = [
+    ("v_dot4_i32_i8 v_dot8_i32_i4", "gfx11* gfx12*"),
+    ("v_wmma_*_16x16x16_* v_wmma_i32_16x16x32_iu4", "gfx125*"),
+    ("v_pk_*_f64 v_pk_*_u64 v_wmma_f64_*", "gfx1251"),
+];
 
 struct Inventory<'a> {
     folder: &'a Path,
@@ -71,9 +80,11 @@ impl Inventory<'_> {
                 ours.iter().filter(|(_, encodings)| encodings.iter().any(|encoding| encoding.get("source").is_none()));
             let (ours, expected): (BTreeSet<_>, BTreeSet<_>) =
                 (from_llvm.map(|(name, _)| *name).collect(), items(expected).map(text).collect());
-            self.tally.record("targets with LLVM's list", ours == expected, || {
-                format!("{target}: {:?}", ours.symmetric_difference(&expected))
-            });
+            let fits = |patterns: &str, name| patterns.split(' ').any(|pattern| matches(pattern, name));
+            let is_changed = |name| CHANGED.iter().any(|(names, on)| fits(on, target) && fits(names, name));
+            let differs = |name| ours.contains(name) != expected.contains(name);
+            let wrong: Vec<_> = ours.union(&expected).filter(|&&name| differs(name) != is_changed(name)).collect();
+            self.tally.record("targets with LLVM's list", wrong.is_empty(), || format!("{target}: {wrong:?}"));
         }
         Ok(())
     }
@@ -130,7 +141,7 @@ impl Inventory<'_> {
             let prefixes =
                 [record.as_str()].into_iter().chain(record.rmatch_indices('_').map(|(end, _)| &record[..end]));
             let Some((name, others)) = prefixes.into_iter().find_map(|name| other_names.get_key_value(name)) else {
-                println!("LLVM 22 lacks the name of {}", row[0]);
+                println!("LLVM lacks the name of {}", row[0]);
                 continue;
             };
             let bits = hex(&row[1].as_str().into());
@@ -146,7 +157,7 @@ impl Inventory<'_> {
             let candidates: Vec<_> =
                 others.iter().chain([name]).filter_map(|name| ours.get(name)).flatten().copied().collect();
             if candidates.is_empty() {
-                println!("LLVM 22 lacks {} there", row[0]);
+                println!("LLVM lacks {} there", row[0]);
             } else {
                 let heading = "GCN base bits";
                 let passed = candidates.iter().any(agrees) || self.decodes_as_sibling(&record, bits)?;
