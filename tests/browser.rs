@@ -200,7 +200,7 @@ fn the_editor_keeps_text_bits_and_hex_together() {
     browser.shows("only 9 bits");
     browser.copies("esc y", "060404f2");
     browser.press("a");
-    browser.type_text(" clamp").shows("no such operand");
+    browser.type_text(" clamp").shows("does not go with this suffix");
     browser.press("ctrl-u");
     browser.type_text("s_endpgm").copies("enter y", "bfb00000");
     browser.shows("┌ s_endpgm ");

@@ -4,7 +4,7 @@ mod common;
 
 use isa_tui::amd::{Caveat, Dialect, Options, Unresolved, Wave, evaluate};
 use isa_tui::bits::BitKind;
-use isa_tui::db::{Scope, TargetId, db};
+use isa_tui::db::{Scope, TargetId, TargetSet, db};
 use isa_tui::page::hex_words;
 use proptest::prelude::*;
 
@@ -34,7 +34,7 @@ fn agrees_with_llvm_both_ways() {
     }
 }
 
-/// Lines that no disassembler prints, with the words that llvm-mc 22 gives them.
+/// Lines that no disassembler prints, with the words that llvm-mc gives them.
 #[test]
 fn encodes_lines_as_people_write_them() {
     for [target, line, expected] in common::rows(include_str!("cases/spellings.tsv")) {
@@ -56,6 +56,59 @@ fn refusals_mark_the_place_and_name_the_cause() {
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+/// The bits are LLVM's, but for `export_ready` and a float in an immediate, where LLVM's are wrong.
+#[test]
+fn what_llvm_lets_pass_has_a_caveat() {
+    let cases = [
+        ("gfx900", "v_add_f64 v[0:1], 0.5, v[2:3]", None),
+        ("gfx1030", "v_add_f64 v[0:1], 0.1, v[2:3]", Some(Caveat::LostLowHalf)),
+        ("gfx1030", "v_add_f64 v[0:1], 1.5, v[2:3]", None),
+        ("gfx900", "v_ceil_f64 v[0:1], -|0.1|", Some(Caveat::LostLowHalf)),
+        ("gfx1250", "v_ceil_f64 v[0:1], 0.1", None),
+        ("gfx1250", "v_ceil_f64 v[0:1], lit(0.1)", Some(Caveat::LostLowHalf)),
+        ("gfx1250", "v_fma_f64 v[0:1], 0.1, v[2:3], v[4:5]", Some(Caveat::LostLowHalf)),
+        ("gfx90a", "global_atomic_add_f32 v0, v2, s[0:1] scc", Some(Caveat::DroppedModifier)),
+        ("gfx900", "exp mrt0 v0, v1, v2, v2 compr", Some(Caveat::DroppedSource)),
+        ("gfx900", "exp mrt0 v0, v0, v2, v2 compr", None),
+        ("gfx1201", "s_sendmsg_rtn_b32 s0, 0x1234", Some(Caveat::TruncatedNumber)),
+        ("gfx1201", "s_wait_event { export_ready: 1 }", Some(Caveat::MisplacedEvent)),
+        ("gfx900", "s_setreg_imm32_b32 hwreg(HW_REG_MODE), 1.0", Some(Caveat::FloatImmediate)),
+        ("gfx900", "V_MOV_B32 v0, v1", None),
+        ("gfx900", "v_mov_b32 V0, v1", Some(Caveat::OtherCase)),
+        ("gfx900", "v_mov_b32 v0, v1 dst_sel:word_1", Some(Caveat::OtherCase)),
+        ("gfx900", "s_mov_b32 s0, 0XAB", None),
+        ("gfx1030", "image_load v0, v0, s[0:7] dmask:1 dim:1D", None),
+    ];
+    for (target, line, caveat) in cases {
+        let encoded = dialect(target).encode(line).unwrap_or_else(|refusal| panic!("{line}: {refusal}"));
+        assert_eq!(encoded.caveat, caveat, "{target} {line}");
+    }
+}
+
+#[test]
+fn a_chosen_16_bit_syntax_refuses_the_other() {
+    let (halves, whole) = ("v_add_f16 v0.l, v1.l, v2.l", "v_add_f16 v0, v1, v2");
+    for target in ["gfx1100", "gfx1201", "gfx1310"] {
+        for (line, own, other) in [(halves, "+real-true16", "-real-true16"), (whole, "-real-true16", "+real-true16")] {
+            let encoded = dialect(target).encode(line).unwrap();
+            assert_eq!(encoded.dialect.true16, line == halves);
+            assert_eq!(in_mode(target, own).encode(line).unwrap().words(), encoded.words());
+            assert!(in_mode(target, other).encode(line).err().unwrap().message.contains("true16"));
+        }
+    }
+}
+
+#[test]
+fn each_mnemonic_to_write_instead_exists_there() {
+    for row in db().amd.equivalents.iter() {
+        for instead in row.instead.iter().filter(|instead| instead.starts_with("v_")) {
+            let spellings = db().amd.spellings(instead);
+            let on: TargetSet = spellings.iter().map(|spelling| *spelling.targets).collect();
+            assert!(on.covers(row.targets), "{instead} is not on {}", row.targets - on);
+        }
+    }
 }
 
 fn symbols(name: &str) -> Option<i64> {
@@ -98,7 +151,7 @@ fn symbols_have_their_values() {
 #[test]
 fn what_has_no_value_stands_for_whatever_fits() {
     use Unresolved::{Label, Placeholder, Symbol};
-    let cases: [(_, _, &[_]); 12] = [
+    let cases: [(_, _, &[_]); 14] = [
         ("s_cbranch_scc1 .LBB0_1", 1, &[(".LBB0_1", Label)]),
         ("s_branch 1b", 1, &[("1b", Label)]),
         ("s_branch loop_%=", 1, &[("loop_%=", Label)]),
@@ -109,6 +162,8 @@ fn what_has_no_value_stands_for_whatever_fits() {
         ("ds_read_b128 %0, %[at] offset:%2", 2, &[("%0", Placeholder), ("%[at]", Placeholder), ("%2", Placeholder)]),
         ("v_add_f32 $0, -${1}, v2", 2, &[("$0", Placeholder), ("${1}", Placeholder)]),
         ("s_mov_b64 %0, -%1", 1, &[("%0", Placeholder), ("%1", Placeholder)]),
+        ("v_cmp_eq_f32_e32 %0, v1, v2", 1, &[("%0", Placeholder)]),
+        ("s_add_u32 s0, s0, v0@rel32@lo+4", 2, &[("v0@rel32@lo+4", Symbol)]),
         ("s_waitcnt vmcnt(%0)", 1, &[("%0", Placeholder)]),
         ("v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[2:3], %3", 2, &[("%3", Placeholder)]),
     ];
@@ -121,7 +176,11 @@ fn what_has_no_value_stands_for_whatever_fits() {
     }
     let wrong =
         ["global_load_dwordx4 v[x:x+2], %1, off", "v_mov_b32 x, v0", "v_mov_b32 %0, %1, %2", "s_mov_b32 v[x], 0"];
-    for line in wrong.into_iter().chain(["global_load_dword %0, %1, off glc", "v_fma_f32 v0, v1, v2, x@abs32@lo"]) {
+    for line in wrong.into_iter().chain([
+        "global_load_dword %0, %1, off glc",
+        "v_fma_f32 v0, v1, v2, x@abs32@lo",
+        "s_mov_b64 s[0:1], x@abs64",
+    ]) {
         assert!(dialect("gfx942").assemble(line, &symbols).is_err(), "{line}");
     }
 }
@@ -134,7 +193,7 @@ fn each_operand_has_its_place_in_the_line() {
         assembled.places.into_iter().map(|place| &line[place]).filter(|text| !text.is_empty()).collect()
     };
     assert_eq!(
-        places("gfx900", "  v_add_f32 v0,-|v[n]| , 2*N mul:2 clamp"),
+        places("gfx900", "  v_add_f32 v0,-|v[n]| , 2*N clamp mul:2"),
         ["v0", "-|v[n]|", "2*N", "clamp", "mul:2"]
     );
     assert_eq!(places("gfx900", "v_cmp_eq_f32 v0, v1"), ["v0", "v1"]);

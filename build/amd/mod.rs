@@ -1,5 +1,6 @@
 //! Joins AMD's encodings with their layouts and signatures.
 
+mod assembler;
 mod index;
 mod signatures;
 mod symbols;
@@ -54,18 +55,22 @@ pub fn read(data: &Path, targets: &Targets) -> Result<NewAmd> {
     let indexes =
         generations.map(|generation| index::build(generation, &builder.patterns, &builder.encodings, &signatures));
     let layouts: Vec<_> = builder.layouts.into_iter().map(|(layout, on)| new_layout(layout, on)).collect();
-    Ok(NewAmd {
+    let mut amd = NewAmd {
         llvm: llvm_version(data)?,
         decode_indexes: indexes.collect::<Result<_>>()?,
         mnemonics: mnemonics(data, targets, &builder.encodings, &layouts)?,
         symbols: symbols::read(data, targets)?,
+        rules: Vec::new(),
+        equivalents: assembler::equivalents(data, targets)?,
         wave32: mode("wave32")?,
         true16: mode("true16")?,
         true16_by_default: mode("true16_by_default")?,
         encodings: builder.encodings,
         layouts,
         signatures,
-    })
+    };
+    assembler::add_rules(&mut amd, data, targets)?;
+    Ok(amd)
 }
 
 impl Builder<'_> {
@@ -183,10 +188,11 @@ fn mnemonics(
 ) -> Result<HashMap<String, Vec<NewSpelling>>> {
     let mut mnemonics: HashMap<String, Vec<NewSpelling>> = HashMap::new();
     for (encoding, index) in encodings.iter().zip(0..).filter(|(encoding, _)| !encoding.forms.is_empty()) {
-        mnemonics
-            .entry(encoding.name.clone())
-            .or_default()
-            .push(NewSpelling { targets: encoding.targets, encoding: index });
+        mnemonics.entry(encoding.name.clone()).or_default().push(NewSpelling {
+            targets: encoding.targets,
+            encoding: index,
+            rules: Vec::new(),
+        });
     }
     let real = mnemonics.clone();
     read_rows(&data.join("generated/amd/aliases.tsv"), |[alias, name, on, _]| {
@@ -195,7 +201,7 @@ fn mnemonics(
             .get(name)
             .context("no such instruction")?
             .iter()
-            .map(|real| NewSpelling { targets: real.targets & on, ..*real });
+            .map(|real| NewSpelling { targets: real.targets & on, ..real.clone() });
         mnemonics.entry(alias.into()).or_default().extend(shared.filter(|spelling| !spelling.targets.is_empty()));
         Ok(())
     })?;

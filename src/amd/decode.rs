@@ -41,8 +41,16 @@ pub enum Caveat {
         to_string = "the field cannot hold that source; its low bits, kept as LLVM keeps them, name another register"
     )]
     TruncatedSource,
-    #[strum(to_string = "on this target LLVM makes lit() a 64-bit literal with these bits in its low half")]
-    WidenedLiteral,
+    #[strum(to_string = "the literal holds only the high half of this f64; its low 32 bits are lost, as in LLVM")]
+    LostLowHalf,
+    #[strum(to_string = "with compr, the second and the fourth source repeat the first and the third, as in LLVM")]
+    DroppedSource,
+    #[strum(to_string = "the number is too wide for its field, which keeps its low bits, as in LLVM")]
+    TruncatedNumber,
+    #[strum(to_string = "LLVM's assembler writes other bits for a float here; give LLVM the bits in hex instead")]
+    FloatImmediate,
+    #[strum(to_string = "LLVM needs registers and modifiers in lower case, and names such as HW_REG_MODE in capitals")]
+    OtherCase,
     #[strum(to_string = "LLVM's assembler sets bit 0 for this field, not its own bit; give LLVM the number instead")]
     MisplacedEvent,
 }

@@ -10,7 +10,7 @@ pub enum Wave {
     W64 = 64,
 }
 
-/// `None` is LLVM's default for the target.
+/// Without a wave size, it is LLVM's default for the target. Without a choice of true16, either syntax is read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     pub wave: Option<Wave>,
@@ -22,6 +22,8 @@ pub struct Dialect {
     pub target: TargetId,
     pub wave: Wave,
     pub true16: bool,
+    /// Whether the other 16-bit syntax is refused.
+    is_true16_chosen: bool,
     /// How many SGPRs it has, and the codes of its first trap register and of the one past its last.
     sgprs: u8,
     ttmps: (u8, u8),
@@ -35,6 +37,7 @@ impl Dialect {
             target,
             wave: if amd.wave32.contains(target) { options.wave.unwrap_or(Wave::W32) } else { Wave::W64 },
             true16: amd.true16.contains(target) && options.true16.unwrap_or(amd.true16_by_default.contains(target)),
+            is_true16_chosen: options.true16.is_some() || !amd.true16.contains(target),
             sgprs: 0,
             ttmps: (u8::MAX, 0),
         };
@@ -59,10 +62,22 @@ impl Dialect {
     }
 
     pub(super) fn has(&self, form: &Form) -> bool {
-        let signature = form.signature();
+        self.has_in_some_syntax(form) && (self.true16 || !form.signature().needs_true16)
+    }
+
+    pub(super) fn has_in_some_syntax(&self, form: &Form) -> bool {
         form.encoding().targets.contains(self.target)
-            && signature.wave.as_ref().is_none_or(|&wave| wave == self.wave as u8)
-            && (self.true16 || !signature.needs_true16)
+            && form.signature().wave.as_ref().is_none_or(|&wave| wave == self.wave as u8)
+    }
+
+    /// Whether its own 16-bit syntax is the one in which the form is written.
+    pub(super) fn writes(&self, form: &Form) -> bool {
+        !if self.true16 { form.signature().needs_fake16 } else { form.signature().needs_true16 }
+    }
+
+    /// The same target and wave size with the other 16-bit syntax, unless one was chosen.
+    pub(super) fn other_syntax(&self) -> Option<Self> {
+        (!self.is_true16_chosen).then_some(Self { true16: !self.true16, ..*self })
     }
 
     /// Whether it has the form, and no true16 form of the same encoding in its place.

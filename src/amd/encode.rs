@@ -1,24 +1,12 @@
 //! One line of assembly to machine code.
 
+use super::refusal::RefusedLine;
 use super::syntax::{Cursor, Parser, Problem, Reason, SourceLine, SymbolValues, Unresolved};
-use super::{Dialect, Encoded};
-use crate::db::{Form, Half, Spelling, TargetSet, db};
-use std::fmt;
+use super::{Caveat, Dialect, Encoded, Refusal, Wave};
+use crate::db::assembler::RuleKind;
+use crate::db::operand::Table;
+use crate::db::{Form, Half, Spelling, db};
 use std::ops::Range;
-
-/// Why a line was not encoded.
-#[derive(Debug)]
-pub struct Refusal {
-    /// The bytes of the line that are at fault.
-    pub place: Range<usize>,
-    pub message: String,
-}
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&self.message)
-    }
-}
 
 /// A line that is valid, for some values of what it leaves open.
 pub struct Assembled {
@@ -29,6 +17,8 @@ pub struct Assembled {
     /// What has no value yet, so that the bits are not the whole truth, with its place in the line.
     pub open: Vec<(Range<usize>, Unresolved)>,
 }
+
+type Places = Option<Vec<Range<usize>>>;
 
 const SUFFIXES: [&str; 5] = ["_e64_dpp", "_e32", "_e64", "_dpp", "_sdwa"];
 
@@ -43,7 +33,7 @@ pub fn statement(line: &str) -> &str {
 impl Dialect {
     /// Takes one instruction, in any case, with or without a comment. Everything in it must have a value.
     pub fn encode(&self, line: &str) -> Result<Encoded, Refusal> {
-        let Assembled { encoded, open, .. } = self.read(line, &|_| None, None)?;
+        let Assembled { encoded, open, .. } = self.read_or_refuse(line, &|_| None, None)?;
         let Some((place, kind)) = open.into_iter().next() else { return Ok(encoded) };
         let why = match kind {
             Unresolved::Label => "a branch needs its label's distance, as a count of words",
@@ -55,16 +45,20 @@ impl Dialect {
 
     /// Takes one instruction of a program, in which what has no value stands for whatever fits.
     pub fn assemble(&self, line: &str, symbols: SymbolValues) -> Result<Assembled, Refusal> {
-        self.read(line, symbols, Some(Vec::new()))
+        self.read_or_refuse(line, symbols, Some(Vec::new()))
     }
 
-    fn read(&self, line: &str, symbols: SymbolValues, places: Option<Vec<Range<usize>>>) -> Result<Assembled, Refusal> {
+    fn read_or_refuse(&self, line: &str, symbols: SymbolValues, places: Places) -> Result<Assembled, Refusal> {
         let text = statement(line);
-        let source = SourceLine::new(text, symbols);
-        self.instruction(Parser::new(self, Cursor::new(&source), places)).map_err(|problem| {
-            let place = problem.place.start.min(text.len())..problem.place.end.min(text.len());
-            Refusal { message: problem.reason.describe(self, &line[place.clone()]), place }
-        })
+        self.read(text, symbols, places)
+            .map_err(|problem| RefusedLine { dialect: self, text, symbols, problem }.refusal())
+    }
+
+    pub(super) fn read(&self, text: &str, symbols: SymbolValues, places: Places) -> Result<Assembled, Problem> {
+        // LLVM defines the names of microcode versions as symbols.
+        let symbols = |name: &str| symbols(name).or_else(|| self.value_of(Table::Version, name).map(i64::from));
+        let source = SourceLine::new(text, &symbols);
+        self.instruction(Parser::new(self, Cursor::new(&source), places))
     }
 
     fn instruction(&self, mut parser: Parser) -> Result<Assembled, Problem> {
@@ -73,13 +67,15 @@ impl Dialect {
         let form = self.first_that_fits(&mut parser, is_dual.then_some(Half::X), None, |parser, form| {
             if parser.cursor.eat("::") {
                 second = Some(self.first_that_fits(parser, Some(Half::Y), Some(form), |parser, other| {
-                    parser.check_dual_banks([form, other])
+                    parser.check_pair([form, other])
                 })?);
             }
             parser.cursor.end()
         })?;
         let (words, dwords) = parser.finish();
-        let encoded = Encoded { dialect: *self, form, second, caveat: parser.caveat, words, dwords, added_suffix: "" };
+        let dialect = if self.writes(form) { *self } else { self.other_syntax().unwrap_or(*self) };
+        let caveat = parser.caveat.or(parser.cursor.has_other_case.then_some(Caveat::OtherCase));
+        let encoded = Encoded { dialect, form, second, caveat, words, dwords, added_suffix: "" };
         Ok(Assembled { encoded, places: parser.places.unwrap_or_default(), open: parser.cursor.open })
     }
 
@@ -93,52 +89,78 @@ impl Dialect {
         mut rest: impl FnMut(&mut Parser<'a>, &'static Form) -> Result<(), Problem>,
     ) -> Result<&'static Form, Problem> {
         let (written, place) = parser.cursor.mnemonic()?;
-        let name = SUFFIXES.iter().find_map(|suffix| written.strip_suffix(suffix)).unwrap_or(written);
-        let suffix = &written[name.len()..];
-        let encodings = db().amd.spellings(name);
-        let here = || encodings.iter().filter(|row| row.targets.contains(self.target)).map(Spelling::encoding);
-        let same_format = |format: &str| partner.is_none_or(|partner| partner.encoding().layout().format == format);
-        let suited = here().filter(|encoding| {
-            takes_suffix(&encoding.layout().format, suffix) && same_format(&encoding.layout().format)
+        let (name, suffix) = split_suffix(written);
+        let here = || db().amd.spellings(name).iter().filter(|spelling| spelling.targets.contains(self.target));
+        let suited = here().filter(|spelling| {
+            let format = &spelling.encoding().layout().format;
+            // LLVM looks for a suffix only on the first word of a line.
+            (suffix.is_empty() || partner.is_none() && takes_suffix(spelling, suffix))
+                && partner.is_none_or(|partner| partner.encoding().layout().format == *format)
         });
 
         let start = parser.clone();
         let mut best: Option<Problem> = None;
-        for form in suited.flat_map(|encoding| encoding.forms()) {
-            let signature = form.signature();
-            if !signature.encodes || signature.half.as_ref() != half.as_ref() || !self.has(form) {
-                continue;
+        for spelling in suited {
+            for form in spelling.encoding().forms() {
+                let signature = form.signature();
+                if !signature.encodes || signature.half.as_ref() != half.as_ref() || !self.reads(spelling, form) {
+                    continue;
+                }
+                match parser.form(spelling, form).and_then(|()| rest(parser, form)) {
+                    Ok(()) => return Ok(form),
+                    Err(problem) if best.as_ref().is_none_or(|best| problem.rank() > best.rank()) => {
+                        best = Some(problem)
+                    }
+                    Err(_) => {}
+                }
+                parser.clone_from(&start);
             }
-            match parser.form(form).and_then(|()| rest(parser, form)) {
-                Ok(()) => return Ok(form),
-                Err(problem) if best.as_ref().is_none_or(|best| problem.rank() > best.rank()) => best = Some(problem),
-                Err(_) => {}
-            }
-            parser.clone_from(&start);
         }
         Err(best.unwrap_or_else(|| {
-            let mut forms = here().flat_map(|encoding| encoding.forms()).peekable();
-            let reason = match forms.peek().map(|form| form.signature().half.is_some()) {
-                None => Reason::NoSuchName(encodings.iter().map(|row| *row.targets).collect::<TargetSet>()),
+            let forms = || here().flat_map(|spelling| spelling.encoding().forms());
+            let reason = match forms().next().map(|form| form.signature().half.is_some()) {
+                None => Reason::NoSuchName,
                 Some(true) if half.is_none() => Reason::Said("a dual instruction has two halves, joined by `::`"),
                 Some(false) if half.is_some() => Reason::Said("only v_dual instructions can be joined by `::`"),
-                Some(_) if !forms.any(|form| self.has(form)) => Reason::Said("this wave size has no such instruction"),
+                Some(true) if self.wave == Wave::W64 => {
+                    Reason::Said("dual issue needs wave32; write the halves as two instructions")
+                }
+                Some(_) if !forms().any(|form| self.has_in_some_syntax(form)) => {
+                    Reason::Said("this wave size has no such instruction")
+                }
+                Some(true) if !suffix.is_empty() => Reason::NoSuchEncoding,
                 Some(true) => Reason::Said("it cannot be this half of the pair"),
-                Some(false) => Reason::Said("it has no encoding with that suffix here"),
+                Some(false) if !forms().any(|form| self.writes(form)) => {
+                    Reason::Said("it exists only in the other 16-bit syntax; see --true16")
+                }
+                Some(false) => Reason::NoSuchEncoding,
             };
             Problem { place, reason }
         }))
     }
+
+    fn reads(&self, spelling: &'static Spelling, form: &Form) -> bool {
+        self.has_in_some_syntax(form)
+            && (self.writes(form)
+                || self.other_syntax().is_some()
+                || self.rules(spelling).any(|rule| rule.kind == RuleKind::EitherSyntax))
+    }
 }
 
-fn takes_suffix(format: &str, suffix: &str) -> bool {
-    let long = format.starts_with("VOP3");
+/// Splits `v_add_f32_e64` into the name and the suffix that asks for an encoding.
+pub(super) fn split_suffix(mnemonic: &str) -> (&str, &str) {
+    mnemonic.split_at(SUFFIXES.iter().find_map(|suffix| mnemonic.strip_suffix(suffix)).unwrap_or(mnemonic).len())
+}
+
+pub(super) fn takes_suffix(spelling: &Spelling, suffix: &str) -> bool {
+    let format = &spelling.encoding().layout().format;
+    let counts_as_short = |&index: &u8| db().amd.rules[usize::from(index)].kind == RuleKind::CountsAsShort;
+    let long = (format.starts_with("VOP3") || format == "VINTERP") && !spelling.rules.iter().any(counts_as_short);
     let (dpp, sdwa) = (format.contains("+DPP"), format.ends_with("+SDWA"));
     match suffix {
-        "" => true,
         "_e32" => !long && !dpp && !sdwa,
-        "_e64" => long,
-        "_dpp" => dpp,
+        "_e64" => long && !dpp,
+        "_dpp" => !long && dpp,
         "_e64_dpp" => long && dpp,
         _ => sdwa,
     }

@@ -41,14 +41,20 @@ impl Encoding {
             let is_y = signature.half.as_ref() == Some(&Half::Y);
             (!signature.needs_true16, is_y, signature.operands().filter(rare).count(), signature.operands.len())
         };
-        // Dual issue needs wave32, and a few instructions need true16, whatever the user has chosen.
-        [options, Options { wave: Some(Wave::W32), ..options }, Options { true16: Some(true), ..options }]
-            .into_iter()
-            .find_map(|options| {
-                let dialect = Dialect::new(target, options);
-                let forms = self.forms().filter(|form| dialect.has(form) && form.signature().encodes);
-                dialect.example(forms.min_by_key(plainness)?)
-            })
+        // Dual issue needs wave32, and a few instructions exist in only one 16-bit syntax, whatever the user has chosen.
+        [
+            options,
+            Options { wave: Some(Wave::W32), ..options },
+            Options { true16: Some(true), ..options },
+            Options { true16: Some(false), ..options },
+        ]
+        .into_iter()
+        .find_map(|options| {
+            let dialect = Dialect::new(target, options);
+            let forms =
+                self.forms().filter(|form| dialect.has(form) && dialect.writes(form) && form.signature().encodes);
+            dialect.example(forms.min_by_key(plainness)?)
+        })
     }
 }
 

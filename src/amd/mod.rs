@@ -8,15 +8,17 @@ mod fields;
 mod modes;
 mod names;
 mod operands;
+mod refusal;
 mod syntax;
 mod words;
 
 pub use decode::{Caveat, Encoded, Invalid, Rejection};
 pub use dialect::{Dialect, Options, Wave};
-pub use encode::{Assembled, Refusal, statement};
+pub use encode::{Assembled, statement};
 pub use fields::PrintedOperand;
 pub use modes::{decode_in, dialects, first_taking};
 pub use names::{instructions_called, starts_like_mnemonic, without_suffix};
 pub use operands::VgprMsb;
+pub use refusal::Refusal;
 pub use syntax::{SymbolValues, Unresolved, accepts, evaluate, is_modifier, is_required};
 pub use words::Words;

@@ -18,7 +18,7 @@ pub use schema::builtins::{Builtin, Code, Cost, Outcome};
 pub use schema::matrix::{Fragment, Matrix, Product};
 pub use schema::{Advice, Name, Part, TargetId, TargetSet, Text, words};
 pub use schema::{Alias, Database, Entry, EntryId, Facts, Generation, Isa, Kind, Origin, Ptx, SearchKey, Target};
-pub use schema::{lines, opcode, operand, sass};
+pub use schema::{assembler, lines, opcode, operand, sass};
 pub use scope::{Family, Scope};
 pub use target_names::UnknownArchitecture;
 

@@ -134,10 +134,7 @@ impl Editor {
     }
 
     fn assemble(&self, line: &str) -> Result<Words, String> {
-        let instruction = self.dialect.encode(line).map_err(|refusal| match &line[refusal.place.clone()] {
-            "" => refusal.message,
-            culprit => format!("{culprit}: {}", refusal.message),
-        })?;
+        let instruction = self.dialect.encode(line).map_err(|refusal| refusal.message)?;
         Ok(Words::at(instruction.words()))
     }
 

@@ -4,6 +4,7 @@ use super::cursor::Parsed;
 use super::printer::{Fault, Printed};
 use super::{Numeral, Parser, Printer, Reason};
 use crate::amd::{Caveat, Dialect};
+use crate::db::assembler::RuleKind;
 use crate::db::operand::{Constant, Operand, Register, Table};
 use half::{bf16, f16};
 
@@ -78,8 +79,7 @@ impl Constant {
                 (u64::from(rounded.to_bits()), rounded.to_f64(), rounded.is_normal())
             }
         };
-        let splat = bits << 16 | bits;
-        (is_normal || rounded == value).then_some(if self.floats().contains(&splat) { splat } else { bits })
+        (is_normal || rounded == value).then_some(bits)
     }
 }
 
@@ -116,8 +116,6 @@ impl Printer<'_> {
             _ if !self.dialect.has_inline(code) => {
                 return Err(Fault { value: code, reason: "this target lacks that constant" });
             }
-            // LLVM shows the bits of the f16 here.
-            _ if constant == Constant::I16 => self.hex(Constant::F16.floats()[(code - FIRST_FLOAT) as usize]),
             INVERSE_TWO_PI if constant.width() == 64 => self.text("0.15915494309189532"),
             _ => self.text(FLOAT_NAMES[(code - FIRST_FLOAT) as usize]),
         }
@@ -147,13 +145,11 @@ impl Printer<'_> {
     pub(super) fn literal(&mut self, constant: Constant, code: u32, has_inline: bool) {
         let value = self.read_literal(if code == LITERAL64 { 2 } else { 1 });
         match constant {
-            _ if code == LITERAL64 && value >> 32 == 0 => self.forced("lit64(", value),
-            _ if code == LITERAL64 => self.constant(constant, value),
-            Constant::F64
-                if [value, value << 32].iter().any(|&bits| constant.inline_code(bits, self.dialect).is_some()) =>
-            {
-                self.forced("lit(", value)
+            _ if code == LITERAL64 && (value >> 32 == 0 || constant.inline_code(value, self.dialect).is_some()) => {
+                self.forced("lit64(", value)
             }
+            _ if code == LITERAL64 => self.constant(constant, value),
+            Constant::F64 if constant.inline_code(value << 32, self.dialect).is_some() => self.forced("lit(", value),
             Constant::F64 => self.hex(value),
             _ if has_inline && constant.inline_code(value, self.dialect).is_some() => self.forced("lit(", value),
             Constant::I16 | Constant::F16 => self.hex(value & 0xffff),
@@ -201,13 +197,8 @@ impl Parser<'_> {
         Ok(Written { numeral, forced })
     }
 
-    pub(super) fn constant_bits(&mut self, constant: Constant) -> Parsed<u64> {
-        let written = self.written_constant(false)?;
-        self.bits_of(written, constant)
-    }
-
     pub(super) fn bits_of(&self, written: Written, constant: Constant) -> Parsed<u64> {
-        let width = if written.forced.is_some() { constant.width().max(32) } else { constant.width() };
+        let width = if written.forced == Some(1) { constant.width().min(32) } else { constant.width() };
         match written.numeral {
             Numeral::Float(value) => constant
                 .float_bits(value)
@@ -256,19 +247,22 @@ impl Parser<'_> {
             Constant::I64 if !is_integer => {
                 return Err(self.fail(Reason::Said("a 64-bit integer operand takes only the inline floats")));
             }
-            _ if accepts.literal64 && written.forced == Some(1) => {
-                self.caveat = Some(Caveat::WidenedLiteral);
-                (if constant == Constant::F64 { bits >> 32 } else { bits & 0xffff_ffff }, 2)
-            }
-            _ if accepts.literal64 && (wants_64 || written.forced.is_some()) => (bits, 2),
-            _ if written.forced == Some(2) => return Ok(None),
+            _ if accepts.literal64 && written.forced.map_or(wants_64, |dwords| dwords == 2) => (bits, 2),
+            _ if written.forced == Some(2) => return Err(self.fail(Reason::Said("no 64-bit literal can stand here"))),
+            Constant::F64 if bits as u32 == 0 && self.rule(RuleKind::WideIntegers).is_some() => (bits >> 32, 1),
             Constant::I64 | Constant::F64 if is_integer && !fits_32 => {
-                return Err(self.fail(Reason::Said("a literal has only 32 bits here")));
+                return Err(
+                    self.fail(Reason::Said("a literal has only 32 bits here; build the value in a pair of registers"))
+                );
             }
-            Constant::F64 => (bits >> 32, 1),
-            Constant::F16 | Constant::Bf16 if written.forced.is_none() => (bits & 0xffff, 1),
+            Constant::F64 => {
+                self.caveat = self.caveat.or((bits as u32 != 0).then_some(Caveat::LostLowHalf));
+                (bits >> 32, 1)
+            }
+            Constant::F16 | Constant::Bf16 => (bits & 0xffff, 1),
             _ => (bits & 0xffff_ffff, 1),
         };
+        self.ports.literal_sizes[usize::from(constant.width() == 64)] = true;
         self.take_literal(literal)?;
         Ok(Some(if literal.1 == 2 { LITERAL64 } else { LITERAL }))
     }
@@ -279,12 +273,14 @@ impl Parser<'_> {
         let accepts = register.accepts;
         let may_be_inline =
             accepts.inline && written.forced.is_none() && !self.cursor.text_since(self.start).contains('@');
-        if !accepts.literal {
+        let is_wide = register.constant.width() == 64;
+        if !accepts.literal || (is_wide && !accepts.literal64) {
             return Ok(may_be_inline.then_some(ZERO));
         }
-        let dwords = if accepts.literal64 && register.constant.width() == 64 { 2 } else { 1 };
+        let dwords = if is_wide { 2 } else { 1 };
         self.open_literal = self.open_literal.max(dwords);
         if !may_be_inline {
+            self.ports.literal_sizes[usize::from(is_wide)] = true;
             self.take_literal((0, dwords))?;
         }
         Ok(Some(if dwords == 2 { LITERAL64 } else { LITERAL }))
@@ -296,8 +292,9 @@ impl Parser<'_> {
         }
         let written = self.written_constant(false)?;
         let bits = self.bits_of(written, constant)?;
+        self.ports.literal_sizes[0] = true;
         if matches!(written.numeral, Numeral::Open(_)) {
-            return Ok(());
+            return self.check_scalar_limit();
         }
         let is_high_half = matches!(written.numeral, Numeral::Integer(value) if value >> 32 == 0 || value >> 31 == -1)
             && written.forced != Some(2);
@@ -309,7 +306,9 @@ impl Parser<'_> {
 
     fn take_literal(&mut self, literal: (u64, u8)) -> Parsed {
         if self.literal.replace(literal).is_some_and(|earlier| earlier != literal) {
-            return Err(self.fail(Reason::Said("an instruction has room for only one literal")));
+            return Err(
+                self.fail(Reason::Broken("an instruction has room for only one literal; move one to a register first"))
+            );
         }
         self.check_scalar_limit()
     }

@@ -28,6 +28,8 @@ pub struct Cursor<'a> {
     behind: usize,
     /// What has been read that has no value.
     pub open: Vec<(Range<usize>, Unresolved)>,
+    /// Whether a word has been read that LLVM would not know, for the case of its letters.
+    pub has_other_case: bool,
 }
 
 pub fn is_word_byte(byte: u8) -> bool {
@@ -36,7 +38,8 @@ pub fn is_word_byte(byte: u8) -> bool {
 
 impl<'a> Cursor<'a> {
     pub fn new(line: &'a SourceLine<'a>) -> Self {
-        let mut cursor = Self { line, text: &line.lower_case, at: 0, behind: 0, open: Vec::new() };
+        let mut cursor =
+            Self { line, text: &line.lower_case, at: 0, behind: 0, open: Vec::new(), has_other_case: false };
         cursor.advance(0);
         cursor
     }
@@ -47,6 +50,11 @@ impl<'a> Cursor<'a> {
 
     pub fn value_of(&self, symbol: &str) -> Option<i64> {
         (self.line.symbols)(symbol)
+    }
+
+    /// Whether the whole line has this many commas before its first modifier with a list.
+    pub fn has_commas(&self, count: usize) -> bool {
+        self.text.split(":[").next().is_some_and(|operands| operands.matches(',').count() >= count)
     }
 
     pub fn follows_space(&self) -> bool {
@@ -104,6 +112,7 @@ impl<'a> Cursor<'a> {
     pub fn eat(&mut self, token: &str) -> bool {
         let found = self.rest().starts_with(token);
         if found {
+            self.has_other_case |= !self.rest_as_written().starts_with(token);
             self.advance(token.len());
         }
         found
@@ -121,6 +130,15 @@ impl<'a> Cursor<'a> {
 
     pub fn word(&mut self) -> &'a str {
         let word = self.peek_word();
+        self.has_other_case |= !self.rest_as_written().starts_with(word);
+        self.advance(word.len());
+        word
+    }
+
+    /// A word that LLVM writes in capitals.
+    pub fn capital_word(&mut self) -> &'a str {
+        let word = self.peek_word();
+        self.has_other_case |= self.rest_as_written().bytes().take(word.len()).any(|byte| byte.is_ascii_lowercase());
         self.advance(word.len());
         word
     }
@@ -134,7 +152,8 @@ impl<'a> Cursor<'a> {
     pub fn mnemonic(&mut self) -> Parsed<(&'a str, Range<usize>)> {
         let start = self.at;
         let is_directive = self.eat(".");
-        let word = self.word();
+        let word = self.peek_word();
+        self.advance(word.len());
         let reason = match self.peek() {
             Some(b':') if !self.rest().starts_with("::") => "labels are out of scope",
             _ if is_directive => "directives and macros are out of scope",
@@ -173,7 +192,12 @@ impl<'a> Cursor<'a> {
 
     /// A problem with the next item.
     pub fn problem(&self, reason: Reason) -> Problem {
-        let length = self.rest().find([',', ' ', '\t']).unwrap_or(self.rest().len());
+        let mut depth = 0;
+        let ends = |byte: u8| {
+            depth += i32::from(matches!(byte, b'[' | b'(')) - i32::from(matches!(byte, b']' | b')'));
+            depth <= 0 && matches!(byte, b',' | b' ' | b'\t')
+        };
+        let length = self.rest().bytes().position(ends).unwrap_or(self.rest().len());
         Problem { place: self.at..self.at + length, reason }
     }
 

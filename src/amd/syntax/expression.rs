@@ -131,6 +131,10 @@ impl<'a> Cursor<'a> {
         &rest[..rest.bytes().position(|byte| !is_name_byte(byte)).unwrap_or(rest.len())]
     }
 
+    pub fn starts_function(&self) -> bool {
+        FUNCTIONS.iter().any(|(name, _)| *name == self.peek_word())
+    }
+
     pub fn starts_defined_symbol(&self) -> bool {
         self.value_of(self.peek_name()).is_some()
     }

@@ -100,7 +100,7 @@ impl Parser<'_> {
 
     pub(super) fn image_data(&mut self, operand: &'static Operand, data: &ImageData, index: usize) -> Parsed {
         let dwords = self.any_vectors(operand, &data.register, &operand.bits)?;
-        self.pending[index] = Pending::new(self, &[dwords]);
+        self.pending[index] = Pending::new(&[dwords]);
         Ok(())
     }
 
@@ -116,14 +116,14 @@ impl Parser<'_> {
         if is_list && !self.cursor.eat("]") {
             return Err(self.cursor.problem(Reason::Said("too many addresses for this instruction")));
         }
-        self.pending[index] = Pending::new(self, &widths);
+        self.pending[index] = Pending::new(&widths);
         Ok(())
     }
 
     /// Checks the registers whose count depends on modifiers, now that those are known.
     pub(super) fn check_sizes(&self, operands: &[SharedOperand]) -> Parsed {
         let is_open = !self.cursor.open.is_empty();
-        for (operand, Pending { place, dwords }) in operands.iter().zip(&self.pending) {
+        for (index, (operand, Pending(dwords))) in operands.iter().zip(&self.pending).enumerate() {
             let written = || dwords.iter().map(|&count| u32::from(count)).take_while(|&count| count != 0);
             let first = u32::from(dwords[0]);
             let complaint = match &operand.syntax {
@@ -164,7 +164,7 @@ impl Parser<'_> {
                 }
                 _ => continue,
             };
-            return Err(Problem { place: place.clone(), reason: Reason::Mismatch(complaint) });
+            return Err(Problem { place: self.place_of(index), reason: Reason::Mismatch(complaint) });
         }
         Ok(())
     }

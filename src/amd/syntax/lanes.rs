@@ -84,10 +84,11 @@ impl Parser<'_> {
     }
 
     pub(super) fn swizzle(&mut self, rotates: bool) -> Parsed<u32> {
+        let had_other_case = self.cursor.has_other_case;
         if !self.cursor.eat_call("swizzle") {
             return self.cursor.integer(0..=0xffff);
         }
-        let value = match self.cursor.word() {
+        let value = match self.cursor.capital_word() {
             "quad_perm" => (0..4).try_fold(QUAD_PERM, |value, lane| Ok(value | self.argument(3)? << (2 * lane)))?,
             "bitmask_perm" => self.swizzle_masks()?,
             "broadcast" => {
@@ -100,7 +101,12 @@ impl Parser<'_> {
             "rotate" if rotates => ROTATE | self.argument(1)? << 10 | self.argument(LANES)? << 5,
             _ => return Err(self.fail(Reason::Said("this target has no such swizzle mode"))),
         };
-        self.cursor.expect(")").map(|()| value)
+        self.cursor.expect(")")?;
+        // A line that is in capitals throughout is the manuals' style, but this much alone is a slip.
+        if self.cursor.has_other_case && !had_other_case {
+            return Err(self.fail(Reason::Said("write `swizzle` in lower case, and its mode in capitals")));
+        }
+        Ok(value)
     }
 
     /// A comma, then a number up to `most`.

@@ -7,6 +7,8 @@ use crate::db::operand::{Bits, Operand, SharedOperand, Syntax, Table};
 use std::ops::Range;
 
 const DEFAULT_DATA_FORMAT: u32 = 1;
+const BYPASS: u32 = 3;
+const SYSTEM_SCOPE: u32 = 3;
 
 /// A hint as it was written. Whether its name is right depends on the scope, which may follow it.
 pub struct Hint {
@@ -67,19 +69,24 @@ impl Parser<'_> {
             let value = self.symbol(Table::UnifiedFormat)?;
             return self.cursor.expect("]").map(|()| value);
         }
-        let (mut data, mut number) = ("8", "unorm");
-        for _ in 0..2 {
-            let word = self.cursor.word();
+        let (mut data, mut number) = (None, None);
+        loop {
+            let word = self.cursor.capital_word();
             match (word.strip_prefix("buf_data_format_"), word.strip_prefix("buf_num_format_")) {
-                (Some(name), _) => data = name,
-                (_, Some(name)) => number = name,
-                _ => return Err(self.fail(Reason::Said("expected BUF_DATA_FORMAT_* or BUF_NUM_FORMAT_*"))),
+                (Some(name), _) if data.is_none() => data = Some(name),
+                (_, Some(name)) if number.is_none() => number = Some(name),
+                _ => {
+                    return Err(
+                        self.fail(Reason::Said("expected one BUF_DATA_FORMAT_*, one BUF_NUM_FORMAT_*, or both"))
+                    );
+                }
             }
             if !self.cursor.eat(",") {
                 break;
             }
         }
         self.cursor.expect("]")?;
+        let (data, number) = (data.unwrap_or("8"), number.unwrap_or("unorm"));
         let value = |table, name: String| {
             self.dialect.value_of(table, &name).ok_or_else(|| self.fail(Reason::Said("this target has no such format")))
         };
@@ -115,7 +122,11 @@ impl Parser<'_> {
 
     pub(super) fn temporal_hint(&mut self, operand: &Operand, hint: &mut Option<Hint>) -> Parsed<u32> {
         let Syntax::TemporalHint { table, scope } = operand.syntax else { return Ok(0) };
-        if self.cursor.eat("th_default") {
+        // LLVM takes the default under the name that it has for any kind of access.
+        let word = self.cursor.peek_word();
+        let tables = [Table::LoadHint, Table::StoreHint, Table::AtomicHint];
+        if word == "th_default" || tables.into_iter().any(|table| self.dialect.value_of(table, word) == Some(0)) {
+            self.cursor.capital_word();
             return Ok(0);
         }
         let value = self.symbol(table)?;
@@ -128,9 +139,16 @@ impl Parser<'_> {
 
     pub(super) fn check_temporal_hint(&self, hint: Option<Hint>) -> Parsed {
         let Some(Hint { place, table, scope, value }) = hint else { return Ok(()) };
-        if self.dialect.hint_name(table, value % 8, self.words.get(&scope)) == self.dialect.name_of(table, value) {
-            return Ok(());
-        }
-        Err(Problem { place, reason: Reason::Mismatch("this hint does not go with this scope") })
+        let scope = self.words.get(&scope);
+        let reason = match table {
+            Table::AtomicHint if (value, scope) == (BYPASS, SYSTEM_SCOPE) => {
+                "LLVM's assembler takes it for BYPASS at SCOPE_SYS, and refuses it; write TH_ATOMIC_RETURN"
+            }
+            // An atomic's hints can be written at any scope, though some are printed by name only at the wider ones.
+            Table::AtomicHint => return Ok(()),
+            _ if self.dialect.hint_name(table, value % 8, scope) == self.dialect.name_of(table, value) => return Ok(()),
+            _ => "this hint does not go with this scope: its number means BYPASS at SCOPE_SYS, and only there",
+        };
+        Err(Problem { place, reason: Reason::Mismatch(reason) })
     }
 }

@@ -6,16 +6,19 @@ mod expression;
 mod images;
 mod lanes;
 mod memory;
+mod modifiers;
 mod numbers;
 mod parser;
 mod printer;
 mod problem;
 mod program;
 mod registers;
+mod rules;
 
 pub(super) use cursor::{Cursor, SourceLine};
 use expression::Numeral;
 pub use expression::{SymbolValues, Unresolved, evaluate};
+pub(super) use modifiers::is_spelled;
 pub(super) use parser::Parser;
 pub use printer::Fault;
 pub(super) use printer::Printer;
@@ -27,7 +30,7 @@ use super::{Dialect, Words};
 use crate::db::Form;
 use crate::db::operand::{Bit, Number, Operand, Syntax, Table};
 
-/// A modifier follows the operands without a comma, in any order.
+/// A modifier follows the operands without a comma.
 pub fn is_modifier(operand: &Operand) -> bool {
     use Syntax::*;
     matches!(

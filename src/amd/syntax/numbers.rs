@@ -1,9 +1,10 @@
 //! Plain numbers and lists of them.
 
 use super::cursor::Parsed;
-use super::{Parser, Printer, Reason, Unresolved};
+use super::{Numeral, Parser, Printer, Reason, Unresolved};
 use crate::amd::Caveat;
 use crate::amd::words::ones;
+use crate::db::assembler::RuleKind;
 use crate::db::operand::{Bits, Constant, Number, Operand, Radix, Table};
 
 impl Printer<'_> {
@@ -64,9 +65,18 @@ impl Parser<'_> {
     }
 
     /// An integer that fits the bits as either signed or unsigned.
-    pub(super) fn any_sign(&mut self, bits: &Bits) -> Parsed<u32> {
-        let count = 1 << bits.width();
-        self.cursor.integer(-count / 2..=count - 1)
+    pub(super) fn any_sign(&mut self, operand: &Operand) -> Parsed<u32> {
+        let count = 1 << operand.bits.width();
+        let range = -count / 2..=count - 1;
+        match self.cursor.numeral()? {
+            Numeral::Open(_) => Ok(0),
+            Numeral::Integer(value) if range.contains(&value) => Ok(value as u32),
+            Numeral::Integer(value) if self.allows(RuleKind::Truncates, &operand.name) => {
+                self.caveat = Some(Caveat::TruncatedNumber);
+                Ok(value as u32)
+            }
+            _ => Err(self.fail(Reason::Range(range))),
+        }
     }
 
     pub(super) fn immediate(&mut self, operand: &'static Operand, number: Number) -> Parsed<u32> {
@@ -78,13 +88,17 @@ impl Parser<'_> {
                 Err(self.fail(Reason::Expected(operand)))
             };
         }
-        if !self.starts_value() && !self.starts_constant() {
+        if !self.starts_value() && !(self.starts_constant() && operand.bits.width() == 32) {
             return Err(self.fail(Reason::Expected(operand)));
         }
         if operand.bits.width() == 32 {
-            return self.constant_bits(Constant::B32).map(|bits| bits as u32);
+            let written = self.written_constant(false)?;
+            if matches!(written.numeral, Numeral::Float(_)) {
+                self.caveat = Some(Caveat::FloatImmediate);
+            }
+            return self.bits_of(written, Constant::B32).map(|bits| bits as u32);
         }
-        let value = self.any_sign(&operand.bits)?;
+        let value = self.any_sign(operand)?;
         if let Some((place, kind @ Unresolved::Symbol)) = self.cursor.open.last_mut()
             && number.branch
             && place.start == self.start
@@ -104,18 +118,21 @@ impl Parser<'_> {
     }
 
     /// `op_sel:[0,1]`. Items that are left out are 0.
-    pub(super) fn array(&mut self, operand: &Operand, length: u8) -> Parsed {
+    pub(super) fn array(&mut self, operand: &Operand) -> Parsed {
         self.cursor.expect("[")?;
         let mut value = 0;
         for index in 0..4 {
             value |= self.cursor.integer(0..=1)? << index;
-            if !self.cursor.eat(",") {
+            if index == 3 || !self.cursor.eat(",") {
                 break;
             }
         }
         self.cursor.expect("]")?;
-        if value >> length != 0 {
-            return Err(self.fail(Reason::Said("it has too many items")));
+        self.check_operand(operand, value)?;
+        // LLVM cannot tell a list of zeros from none, and so lets `.h` overrule it.
+        if value == 0 && operand.default == 0 {
+            self.leave_out(operand);
+            return Ok(());
         }
         if value & !operand.default.to_native() & !operand.bits.mask() != 0 {
             self.caveat = Some(Caveat::DroppedModifier);
@@ -124,6 +141,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn attribute(&mut self, operand: &'static Operand, channel: &Bits) -> Parsed<u32> {
+        if self.cursor.eat_substitution() {
+            return Ok(0);
+        }
         let number = self.cursor.word().strip_prefix("attr").and_then(|number| number.parse().ok());
         let index = self
             .cursor

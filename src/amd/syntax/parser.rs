@@ -1,25 +1,21 @@
 //! Reads an instruction's operands as those of one form, and sets their bits.
 
 use super::cursor::Parsed;
-use super::memory::Hint;
 use super::registers::Ports;
-use super::{Cursor, Problem, Reason, is_modifier, is_required};
+use super::{Cursor, Problem, Reason, is_modifier};
 use crate::amd::{Caveat, Dialect, Words};
+use crate::db::assembler::RuleKind;
 use crate::db::operand::{Bits, Operand, SharedOperand, Syntax, Table};
-use crate::db::{Form, db};
+use crate::db::{Form, Spelling, db};
 use std::ops::Range;
 
-/// A register or a list of them, whose size can be checked only when the modifiers are known.
-#[derive(Clone, Default)]
-pub(super) struct Pending {
-    pub place: Range<usize>,
-    pub dwords: [u8; 13],
-}
+/// The sizes of a register or a list of them, which can be checked only when the modifiers are known.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Pending(pub [u8; 13]);
 
 impl Pending {
-    pub fn new(parser: &Parser, dwords: &[u32]) -> Self {
-        let place = parser.cursor.read_since(parser.start);
-        Self { place, dwords: std::array::from_fn(|index| dwords.get(index).map_or(0, |&count| count.min(255) as u8)) }
+    pub fn new(dwords: &[u32]) -> Self {
+        Self(std::array::from_fn(|index| dwords.get(index).map_or(0, |&count| count.min(255) as u8)))
     }
 }
 
@@ -32,14 +28,20 @@ pub struct Parser<'a> {
     pub(super) dialect: &'a Dialect,
     pub(super) words: Words,
     /// The bits that the form or an operand has set.
-    written: Words,
+    pub(super) written: Words,
     pub(super) dwords: u8,
     pub(super) literal_word: u8,
     pub(super) literal: Option<(u64, u8)>,
     /// The words of literal that are kept for a symbol, if no other operand needs them.
     pub(super) open_literal: u8,
     /// The modifiers of the current form.
-    modifiers: &'static [SharedOperand],
+    pub(super) modifiers: &'static [SharedOperand],
+    /// How the current form was named, which decides its rules.
+    pub(super) spelling: Option<&'static Spelling>,
+    /// Whether the form's first VCC was written, once that is known.
+    pub(super) names_vcc: Option<bool>,
+    /// The start and the end of the current form's first operands, for what is checked after them.
+    first_places: [(u32, u32); 4],
     pub(super) ports: Ports,
     /// For the first three operands that need it, by position.
     pub(super) pending: [Pending; 3],
@@ -61,6 +63,9 @@ impl<'a> Parser<'a> {
             literal: None,
             open_literal: 0,
             modifiers: &[],
+            spelling: None,
+            names_vcc: None,
+            first_places: Default::default(),
             ports: Ports::default(),
             pending: Default::default(),
             start: 0,
@@ -77,7 +82,11 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads everything after the mnemonic, up to the end or to `::`.
-    pub fn form(&mut self, form: &'static Form) -> Parsed {
+    pub fn form(&mut self, spelling: &'static Spelling, form: &'static Form) -> Parsed {
+        self.spelling = Some(spelling);
+        if let Some(rule) = self.rule(RuleKind::Unreachable) {
+            return Err(Problem { place: 0..0, reason: Reason::Said(&rule.reason) });
+        }
         let signature = form.signature();
         self.words = Words::from(self.words.head() | form.value() | *signature.usual);
         self.written = Words::from(self.written.head() | form.mask());
@@ -89,6 +98,7 @@ impl<'a> Parser<'a> {
         let (positional, modifiers) =
             operands.split_at(operands.iter().position(|operand| is_modifier(operand)).unwrap_or(operands.len()));
         self.modifiers = modifiers;
+        self.first_places = Default::default();
         if let Some(places) = &mut self.places {
             places.resize(places.len() + operands.len(), 0..0);
         }
@@ -102,41 +112,36 @@ impl<'a> Parser<'a> {
                 }
             }
             self.start = self.cursor.position();
-            self.operand(operand, index, form)?;
+            let lacks_comma = index > 0 && !self.cursor.follows(b',');
+            self.operand(operand, index, form).map_err(|problem| match problem.reason {
+                // What no comma sets apart was more likely meant as a modifier.
+                Reason::Expected(operand) if lacks_comma => Problem { reason: Reason::Missing(operand), ..problem },
+                _ => problem,
+            })?;
             self.note_place(operands.len() - index, self.start);
+            if let Some(place) = self.first_places.get_mut(index) {
+                *place = (self.start as u32, self.cursor.read_since(self.start).end as u32);
+            }
             self.cursor.eat(",");
         }
-        let mut hint = None;
-        while !self.cursor.at_end_of_operation() {
-            self.start = self.cursor.position();
-            // Only what no comma sets apart can be a modifier, and not an operand too many.
-            if self.cursor.starts_substitution() && !self.cursor.follows(b',') && self.cursor.eat_substitution() {
-                continue;
-            }
-            let name = self.cursor.peek_word();
-            let index = modifiers.iter().position(|modifier| is_spelled(modifier, name));
-            let index = index.ok_or_else(|| self.cursor.problem(Reason::NoSuchModifier))?;
-            if given >> index & 1 == 1 {
-                return Err(self.cursor.problem(Reason::Said("this modifier is given twice")));
-            }
-            given |= 1 << index;
-            let modifier = &modifiers[index];
-            self.modifier(modifier, &mut hint)?;
-            if modifier.is_refused && self.words.get(&modifier.bits) != modifier.default {
-                return Err(self.cursor.since(self.start, Reason::NoSuchModifier));
-            }
-            self.note_place(modifiers.len() - index, self.start);
-            self.cursor.eat(",");
+        self.start = self.cursor.position();
+        let modifiers_start = self.start;
+        self.modifiers(form, given)?;
+        self.start = modifiers_start;
+        self.check_sizes(positional)?;
+        self.check_line(form)
+    }
+
+    /// The place of one of the form's first operands. Any later one is given the place of all the modifiers.
+    pub(super) fn place_of(&self, index: usize) -> Range<usize> {
+        match self.first_places.get(index).filter(|(start, end)| start < end) {
+            Some(&(start, end)) => start as usize..end as usize,
+            None => self.start..self.cursor.read_since(self.start).end.max(self.start),
         }
-        for (_, modifier) in modifiers.iter().enumerate().filter(|(index, _)| given >> index & 1 == 0) {
-            self.leave_out(modifier, form)?;
-        }
-        self.check_temporal_hint(hint)?;
-        self.check_sizes(positional)
     }
 
     /// Notes where an operand stands, counting from the form's last.
-    fn note_place(&mut self, from_end: usize, start: usize) {
+    pub(super) fn note_place(&mut self, from_end: usize, start: usize) {
         let (Some(places), place) = (&mut self.places, self.cursor.read_since(start)) else { return };
         let index = places.len() - from_end;
         places[index] = if place.is_empty() { 0..0 } else { place };
@@ -147,28 +152,31 @@ impl<'a> Parser<'a> {
         if self.cursor.starts_numeral() {
             return true;
         }
-        let mut after = self.cursor.clone();
-        let word = after.word();
-        let is_keyword = word == self.cursor.peek_name().to_ascii_lowercase()
-            && !word.is_empty()
-            && (word == "off"
-                || matches!(after.peek(), Some(b':' | b'[')) && !after.at_end_of_operation()
-                || after.peek() == Some(b'(') && !matches!(word, "max" | "min" | "or")
-                || self.modifiers.iter().any(|modifier| is_spelled(modifier, word))
-                    && !self.cursor.starts_defined_symbol());
+        let word = self.cursor.peek_word();
+        let after = self.cursor.rest()[word.len()..].trim_start();
+        let is_keyword = match after.as_bytes() {
+            _ if word.is_empty() || word.len() < self.cursor.peek_name().len() => false,
+            [b':', b':', ..] => false,
+            [b':' | b'[', ..] => true,
+            [b'(', ..] => !self.cursor.starts_function(),
+            _ => word == "off" || (self.peek_modifier().is_some() && !self.cursor.starts_defined_symbol()),
+        };
         self.cursor.starts_expression() && !is_keyword && !self.starts_register()
     }
 
     fn operand(&mut self, operand: &'static Operand, index: usize, form: &Form) -> Parsed {
+        let is_optional =
+            matches!(operand.syntax, Syntax::Immediate(number) if !number.always || operand.name == "offset");
+        if is_optional && !self.starts_value() {
+            return Ok(());
+        }
         if self.cursor.at_end_of_operation() && operand.syntax != Syntax::Vcc {
-            let is_optional =
-                matches!(operand.syntax, Syntax::Immediate(number) if !number.always || operand.name == "offset");
-            return if is_optional { Ok(()) } else { Err(self.cursor.problem(Reason::Missing(operand))) };
+            return Err(self.cursor.problem(Reason::Missing(operand)));
         }
         let value = match &operand.syntax {
-            Syntax::Delay => self.delay(&operand.bits)?,
+            Syntax::Delay => self.delay(operand)?,
             Syntax::Register(register) => return self.register(operand, register, index, form),
-            Syntax::Vcc => return self.vcc(operand),
+            Syntax::Vcc => return self.vcc(operand, form),
             Syntax::Word if self.cursor.word() == operand.name => return Ok(()),
             Syntax::Literal(constant) => return self.mandatory_literal(operand, *constant),
             Syntax::Immediate(number) => self.immediate(operand, *number)?,
@@ -178,57 +186,18 @@ impl<'a> Parser<'a> {
             Syntax::ImageData(data) => return self.image_data(operand, data, index),
             Syntax::ImageAddress(address) => return self.image_address(operand, address, index),
             // Each of the packed immediates can be given as a plain number.
-            _ if !matches!(operand.syntax, Syntax::Word | Syntax::Version) && self.starts_value() => {
-                self.any_sign(&operand.bits)?
-            }
+            Syntax::IndexMode if self.starts_value() => self.cursor.integer(0..=15)?,
+            _ if operand.syntax != Syntax::Word && self.starts_value() => self.any_sign(operand)?,
             Syntax::Counters(table) => self.counters(*table)?,
-            Syntax::Version => self.version()?,
             Syntax::Event if self.cursor.eat("{") => self.event()?,
+            Syntax::HardwareRegister if self.cursor.eat("{") => self.hardware_register_fields()?,
             Syntax::HardwareRegister if self.cursor.eat_call("hwreg") => self.hardware_register()?,
             Syntax::Message { wide } if self.cursor.eat_call("sendmsg") => self.message(*wide)?,
             Syntax::IndexMode if self.cursor.eat_call("gpr_idx") => self.index_mode()?,
             _ => return Err(self.fail(Reason::Expected(operand))),
         };
+        self.check_operand(operand, value)?;
         self.put(&operand.bits, value)
-    }
-
-    fn modifier(&mut self, operand: &'static Operand, hint: &mut Option<Hint>) -> Parsed {
-        let name = self.cursor.word();
-        let value = match &operand.syntax {
-            Syntax::Keyword => return Ok(()),
-            Syntax::Flag if operand.bits.width() == 0 => {
-                self.caveat = Some(Caveat::DroppedModifier);
-                0
-            }
-            Syntax::Flag => u32::from(name.len() == operand.name.len()),
-            Syntax::OutputModifier => self.output_modifier(name)?,
-            Syntax::DppControl(table) => self.dpp_control(*table, name)?,
-            syntax => {
-                self.cursor.expect(":")?;
-                match syntax {
-                    // Both `bound_ctrl:0` and `bound_ctrl:1` set the bit, for history's sake.
-                    Syntax::Number(_) if name == "bound_ctrl" => self.cursor.integer(0..=1)? | 1,
-                    Syntax::Number(number) => self.number(*number, &operand.bits)?,
-                    Syntax::Choice { table, .. } => self.symbol(*table)?,
-                    Syntax::Array { length } => return self.array(operand, *length),
-                    Syntax::LaneSelects => self.list(8, 3)?,
-                    Syntax::Swizzle { rotates } => self.swizzle(*rotates)?,
-                    Syntax::BufferFormat { split } => self.buffer_format(*split)?,
-                    _ => self.temporal_hint(operand, hint)?,
-                }
-            }
-        };
-        self.put(&operand.bits, value)
-    }
-
-    fn leave_out(&mut self, operand: &'static Operand, form: &Form) -> Parsed {
-        let default = operand.default.to_native();
-        if is_required(operand, form) {
-            return Err(self.cursor.problem(Reason::Missing(operand)));
-        }
-        let written = self.written.get(&operand.bits);
-        self.words.set(&operand.bits, self.words.get(&operand.bits) & written | default & !written);
-        Ok(())
     }
 
     /// Sets bits, unless the form or an earlier operand has set them otherwise.
@@ -248,10 +217,19 @@ impl<'a> Parser<'a> {
             let first = self.dialect.symbols(table).next().map(|symbol| symbol.value.to_native());
             return first.ok_or_else(|| self.cursor.since(start, Reason::NoSuchSymbol(table)));
         }
-        let name = self.cursor.word();
-        let value = self.dialect.value_of(table, name);
-        let value = value.or_else(|| self.dialect.value_of(table, &format!("sq_rsrc_img_{name}")));
-        value.ok_or_else(|| self.cursor.since(start, Reason::NoSuchSymbol(table)))
+        let word = self.cursor.peek_word();
+        let is_named = |name: &str| {
+            name.eq_ignore_ascii_case(word)
+                || name.strip_prefix("SQ_RSRC_IMG_").is_some_and(|name| name.eq_ignore_ascii_case(word))
+        };
+        let symbol = self.dialect.symbols(table).find(|symbol| is_named(&symbol.name));
+        match symbol {
+            Some(symbol) if symbol.name.starts_with(char::is_lowercase) => self.cursor.word(),
+            _ => self.cursor.capital_word(),
+        };
+        symbol
+            .map(|symbol| symbol.value.to_native())
+            .ok_or_else(|| self.cursor.since(start, Reason::NoSuchSymbol(table)))
     }
 
     pub(super) fn symbol_or_number(&mut self, table: Table, most: u32) -> Parsed<u32> {
@@ -271,16 +249,5 @@ impl<'a> Parser<'a> {
     /// A problem with the current operand.
     pub(super) fn fail(&self, reason: Reason) -> Problem {
         self.cursor.since(self.start, reason)
-    }
-}
-
-fn is_spelled(modifier: &Operand, name: &str) -> bool {
-    match modifier.syntax {
-        Syntax::OutputModifier => matches!(name, "mul" | "div"),
-        Syntax::DppControl(_) => {
-            name == "quad_perm" || name.starts_with("wave_") || (name.starts_with("row_") && name != "row_mask")
-        }
-        Syntax::Flag => modifier.name == name || name.strip_prefix("no") == Some(&modifier.name),
-        _ => modifier.name == name,
     }
 }

@@ -96,7 +96,7 @@ impl<'a> Printer<'a> {
             Syntax::ImageAddress(address) => self.image_address(address)?,
             Syntax::Number(number) => self.named(operand).number(*number, value, operand.bits.width()),
             Syntax::Choice { table, .. } => self.named(operand).symbol(*table, value)?,
-            Syntax::Array { length } => self.named(operand).list(value, *length, 1),
+            Syntax::Array { length, .. } => self.named(operand).list(value, *length, 1),
             Syntax::OutputModifier => self.symbol(Table::OutputModifier, value)?,
             Syntax::DppControl(table) => self.dpp_control(*table, value)?,
             Syntax::LaneSelects => self.named(operand).list(value, 8, 3),
@@ -136,7 +136,7 @@ fn is_always_written(operand: &Operand) -> bool {
     match &operand.syntax {
         Syntax::Keyword | Syntax::DppControl(_) | Syntax::LaneSelects => true,
         Syntax::Number(number) => number.always,
-        Syntax::Choice { always, .. } => *always,
+        Syntax::Choice { always, .. } | Syntax::Array { always, .. } => *always,
         _ => false,
     }
 }

@@ -2,8 +2,7 @@
 //! waits until one is reported.
 
 use crate::amd::Dialect;
-use crate::db::operand::{Bit, Operand, Register, Size, Syntax, Table};
-use crate::db::{EntryId, Scope, TargetSet, db, nearest};
+use crate::db::operand::{Bit, Operand, Register, SharedOperand, Size, Syntax, Table};
 use std::ops::{Range, RangeInclusive};
 
 pub struct Problem {
@@ -15,67 +14,50 @@ pub enum Reason {
     /// The operand is of another kind or size than the form's.
     Expected(&'static Operand),
     Missing(&'static Operand),
+    /// A constant is no inline one, where only those can stand.
+    NoLiteral(&'static Operand),
+    /// A lane mask with this operand code has the size of the other wave.
+    OtherWave {
+        code: u32,
+    },
+    /// Vector registers start at an odd number.
+    Odd,
     NoSuchModifier,
+    /// A modifier stands after one that it must precede.
+    Misplaced {
+        after: Range<usize>,
+        order: &'static [SharedOperand],
+    },
     Token(&'static str),
     Range(RangeInclusive<i64>),
     NoSuchSymbol(Table),
-    /// With the targets whose assembler takes it.
-    NoSuchName(TargetSet),
+    NoSuchName,
+    /// The instruction has no encoding with the mnemonic's suffix.
+    NoSuchEncoding,
     Said(&'static str),
+    /// The operand is well formed, but a rule forbids it.
+    Broken(&'static str),
     /// Found only when the whole line has been read.
     Mismatch(&'static str),
 }
 
 impl Problem {
-    /// The farther a form got, and the more exact its complaint, the likelier it is the one that was meant.
-    pub fn rank(&self) -> (usize, bool) {
-        let reached = if matches!(self.reason, Reason::Mismatch(_)) { usize::MAX } else { self.place.start };
-        (reached, !matches!(self.reason, Reason::Expected(_) | Reason::Missing(_) | Reason::NoSuchModifier))
-    }
-}
-
-impl Reason {
-    pub fn describe(&self, dialect: &Dialect, culprit: &str) -> String {
-        let target = dialect.target.name();
-        match self {
-            Self::Expected(operand) => format!("expected {}: {}", operand.name, accepts(operand, dialect)),
-            Self::Missing(operand) => format!("{} is missing", operand.name),
-            Self::NoSuchModifier => format!("it takes no such operand or modifier on {target}"),
-            Self::Token(token) => format!("expected `{token}`"),
-            Self::Range(range) => format!("expected an integer from {} to {}", range.start(), range.end()),
-            Self::NoSuchSymbol(table) => {
-                let same = db().amd.table(*table).iter().filter(|symbol| symbol.name.eq_ignore_ascii_case(culprit));
-                match same.map(|symbol| symbol.targets).collect::<TargetSet>() {
-                    elsewhere if !elsewhere.is_empty() => format!("not on {target}; it exists on {elsewhere}"),
-                    _ => {
-                        let names = dialect.symbols(*table).map(|symbol| symbol.name.as_str());
-                        format!("no such name; the nearest are {}", nearest(culprit, names, 3).join(", "))
-                    }
-                }
+    /// The farther a form got, and the more exact its complaint, the likelier it is the one that was meant. Of forms
+    /// that expected something else, the one that takes the most gives the fullest list.
+    pub fn rank(&self) -> (usize, u8) {
+        let exactness = match &self.reason {
+            Reason::Mismatch(_) | Reason::Misplaced { .. } => return (usize::MAX, 0),
+            Reason::Expected(Operand { syntax: Syntax::Register(Register { accepts, .. }), .. }) => {
+                let kinds = [accepts.vgpr, accepts.agpr, accepts.scalar, accepts.inline, accepts.literal];
+                1 + kinds.map(u8::from).iter().sum::<u8>()
             }
-            Self::NoSuchName(elsewhere) => no_such_name(&culprit.to_ascii_lowercase(), *elsewhere, dialect),
-            Self::Said(text) | Self::Mismatch(text) => (*text).into(),
-        }
-    }
-}
-
-fn no_such_name(name: &str, elsewhere: TargetSet, dialect: &Dialect) -> String {
-    let (target, scope) = (dialect.target.name(), Scope::from(TargetSet::from(dialect.target)));
-    let name =
-        ["_dpp", "_sdwa", "_e32", "_e64"].iter().fold(name, |name, suffix| name.strip_suffix(suffix).unwrap_or(name));
-    let mut here: Vec<_> = EntryId::named(name)
-        .filter_map(|entry| entry.counterpart(scope))
-        .map(|entry| entry.get().name.as_str())
-        .collect();
-    here.dedup();
-    match here.as_slice() {
-        [same] if *same == name => format!("LLVM {} has no syntax for it", db().amd.llvm),
-        [_, ..] => format!("on {target} it is called {}", here.join(" or ")),
-        [] if elsewhere.is_empty() => "no such instruction".into(),
-        [] => match EntryId::named(name).find_map(|entry| entry.advice(scope.targets)) {
-            Some(advice) => format!("not on {target}; {advice}. It exists on {elsewhere}"),
-            None => format!("not on {target}; it exists on {elsewhere}"),
-        },
+            Reason::Missing(_) => 0,
+            Reason::Expected(_) | Reason::NoSuchModifier => 1,
+            Reason::NoLiteral(_) | Reason::OtherWave { .. } => 7,
+            Reason::Broken(_) => 9,
+            _ => 8,
+        };
+        (self.place.start, exactness)
     }
 }
 

@@ -5,7 +5,7 @@ use super::printer::Printed;
 use super::{Parser, Printer, Reason};
 use crate::amd::words::ones;
 use crate::amd::{Caveat, Dialect};
-use crate::db::operand::{Bits, Table};
+use crate::db::operand::{Operand, Table};
 
 /// The parts of `s_delay_alu`: each one's name, values, lowest bit and width.
 const DELAY: [(&str, Table, u8, u8); 3] = [
@@ -147,15 +147,19 @@ impl Printer<'_> {
 
 impl Parser<'_> {
     pub(super) fn counters(&mut self, table: Table) -> Parsed<u32> {
-        let mut value = self.dialect.counter_bits(table);
+        let (mut value, mut given) = (self.dialect.counter_bits(table), 0);
         loop {
             let start = self.cursor.position();
             let word = self.cursor.word();
-            let name = word.strip_suffix("_sat").unwrap_or(word);
+            let name = word.strip_suffix("_sat").filter(|_| table == Table::Waitcnt).unwrap_or(word);
             let mask = self
                 .dialect
                 .value_of(table, name)
                 .ok_or_else(|| self.cursor.since(start, Reason::NoSuchSymbol(table)))?;
+            if table == Table::Depctr && given & mask != 0 {
+                return Err(self.cursor.since(start, Reason::Said("this counter is given twice")));
+            }
+            given |= mask;
             let most = ones(mask.count_ones() as u8);
             self.cursor.expect("(")?;
             let count = self.cursor.integer(0..=if name == word { most.into() } else { u32::MAX.into() })?.min(most);
@@ -169,9 +173,9 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn delay(&mut self, bits: &Bits) -> Parsed<u32> {
+    pub(super) fn delay(&mut self, operand: &Operand) -> Parsed<u32> {
         if self.starts_value() {
-            let value = self.any_sign(bits)?;
+            let value = self.any_sign(operand)?;
             let is_named = |&(_, table, low, width)| self.dialect.name_of(table, value >> low & ones(width)).is_some();
             let unnamed = self.fail(Reason::Said("instid0, instskip or instid1 has a value that means nothing"));
             return if DELAY.iter().all(is_named) { Ok(value) } else { Err(unnamed) };
@@ -214,49 +218,73 @@ impl Parser<'_> {
         self.cursor.expect(")").map(|()| register | offset << 6 | (size - 1) << 11)
     }
 
+    /// `{id: 1, offset: 4, size: 4}`, in any order and with any left out.
+    pub(super) fn hardware_register_fields(&mut self) -> Parsed<u32> {
+        let mut fields = [("id", 0..=63, None), ("offset", 0..=31, None), ("size", 1..=32, None)];
+        while !self.cursor.eat("}") {
+            if fields.iter().any(|(.., value)| value.is_some()) {
+                self.cursor.expect(",")?;
+            }
+            let field = fields.iter_mut().find(|(name, _, value)| *name == self.cursor.peek_word() && value.is_none());
+            let (_, range, value) =
+                field.ok_or_else(|| self.cursor.problem(Reason::Said("expected id, offset or size, each once")))?;
+            self.cursor.word();
+            self.cursor.expect(":")?;
+            *value = Some(self.cursor.integer(range.clone())?);
+        }
+        let [register, offset, size] = fields.map(|(.., value)| value);
+        Ok(register.unwrap_or(0) | offset.unwrap_or(0) << 6 | (size.unwrap_or(32) - 1) << 11)
+    }
+
     pub(super) fn message(&mut self, wide: bool) -> Parsed<u32> {
         let is_named = self.starts_name_from(Table::Message);
         let message = self.symbol_or_number(Table::Message, if wide { 0xff } else { 15 })?;
-        let (mut operation, mut stream) = (None, 0);
+        let (mut operation, mut stream) = (None, None);
         if self.cursor.eat(",") {
-            operation = Some(match !self.starts_name_from(Table::MessageOperation) {
-                true => message | self.cursor.integer(0..=7)? << 4,
-                false => self.symbol(Table::MessageOperation)? & !15 | message,
-            });
-            stream = if self.cursor.peek() == Some(b',') { self.argument(3)? } else { 0 };
+            operation = Some(self.operation(message)?);
+            stream = if self.cursor.peek() == Some(b',') { Some(self.argument(3)?) } else { None };
         }
         self.cursor.expect(")")?;
         let is_valid = match operation {
             Some(operation) => self
                 .dialect
                 .name_of(Table::MessageOperation, operation)
-                .is_some_and(|name| stream == 0 || has_stream(name)),
+                .is_some_and(|name| stream.is_none() || has_stream(name)),
             None => !self.dialect.has_operations(message),
         };
         if is_named && !is_valid && !self.cursor.is_open_since(self.start) {
             return Err(self.fail(Reason::Said("the operation or the stream does not suit this message")));
         }
-        Ok(operation.unwrap_or(message) | stream << 8)
+        Ok(operation.unwrap_or(message) | stream.unwrap_or(0) << 8)
+    }
+
+    /// An operation's bits, with those of its message.
+    fn operation(&mut self, message: u32) -> Parsed<u32> {
+        if !self.starts_name_from(Table::MessageOperation) {
+            return Ok(message | self.cursor.integer(0..=7)? << 4);
+        }
+        let (start, word) = (self.cursor.position(), self.cursor.peek_word());
+        let operation = self.symbol(Table::MessageOperation)? & !15 | message;
+        match self.dialect.name_of(Table::MessageOperation, operation) {
+            Some(name) if name.eq_ignore_ascii_case(word) => Ok(operation),
+            _ if self.cursor.is_open_since(self.start) => Ok(operation),
+            _ => Err(self.cursor.since(start, Reason::Said("it is another message's operation"))),
+        }
     }
 
     pub(super) fn index_mode(&mut self) -> Parsed<u32> {
         let mut value = 0;
         while !self.cursor.eat(")") {
-            value |= 1 << self.symbol(Table::IndexMode)?;
-            self.cursor.eat(",");
+            if value != 0 {
+                self.cursor.expect(",")?;
+            }
+            let start = self.cursor.position();
+            let mode = 1 << self.symbol(Table::IndexMode)?;
+            if value & mode != 0 {
+                return Err(self.cursor.since(start, Reason::Said("this mode is given twice")));
+            }
+            value |= mode;
         }
         Ok(value)
-    }
-
-    pub(super) fn version(&mut self) -> Parsed<u32> {
-        let mut value = 0;
-        loop {
-            while self.cursor.eat("(") {}
-            value |= self.symbol_or_number(Table::Version, 0xffff)?;
-            while self.cursor.eat(")") {}
-            if !self.cursor.eat("|") {
-                return Ok(value);
-            }
-        }
     }
 }

@@ -1,5 +1,6 @@
 //! AMD's formats and encodings: the tables that the pages, the decoder and the encoder all read.
 
+use super::assembler::{NewEquivalent, NewSyntaxRule};
 use super::operand::{NewOperand, Run};
 use super::{Once, TargetSet};
 use rkyv::with::{Identity, Map, MapKV};
@@ -22,6 +23,8 @@ pub struct NewAmd {
     pub mnemonics: HashMap<String, Vec<NewSpelling>>,
     /// By [`Table`](super::operand::Table).
     pub symbols: Vec<Vec<NewSymbol>>,
+    pub rules: Vec<NewSyntaxRule>,
+    pub equivalents: Vec<NewEquivalent>,
     pub wave32: TargetSet,
     pub true16: TargetSet,
     pub true16_by_default: TargetSet,
@@ -100,6 +103,9 @@ pub struct NewSpelling {
     #[rkyv(with = Once)]
     pub targets: TargetSet,
     pub encoding: u16,
+    /// The indices of the rules that concern it on any of those targets.
+    #[rkyv(with = Once)]
+    pub rules: Vec<u8>,
 }
 
 /// What forms of many instructions have in common: everything but the name and the opcode.
@@ -134,6 +140,8 @@ pub struct NewSignature {
     /// The only wave size that has it.
     pub wave: Option<u8>,
     pub needs_true16: bool,
+    /// The assembler takes it only where true16 is off. The decoder falls back on it in either mode.
+    pub needs_fake16: bool,
     pub decodes: bool,
     pub encodes: bool,
     /// How many different scalar registers and literals it may read.

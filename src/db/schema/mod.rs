@@ -4,6 +4,7 @@
 //! both sides have one name.
 
 pub mod amd;
+pub mod assembler;
 pub mod behaviour;
 pub mod builtins;
 pub mod lines;

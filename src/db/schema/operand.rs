@@ -84,7 +84,7 @@ in_place! {
         ImageData(ImageData),
         ImageAddress(ImageAddress),
 
-        // Modifiers follow the operands, in any order.
+        // Modifiers follow the operands.
         /// Its name, which this form always has.
         Keyword,
         /// Its name, where the bit is set.
@@ -94,7 +94,7 @@ in_place! {
         /// `dst_sel:WORD_0`.
         Choice { table: Table, always: bool },
         /// `op_sel:[0,1]`.
-        Array { length: u8 },
+        Array { length: u8, always: bool },
         /// `mul:2`.
         OutputModifier,
         /// `quad_perm:[0,1,2,3]`, `row_shl:1`.

@@ -1,29 +1,33 @@
 //! Compares the product with `llvm-mc` on random instructions.
 //!
 //! Each case starts as an encoding's example with random fields. It is valid if LLVM disassembles it to a line,
-//! assembles that line, and disassembles the result to the same line.
+//! assembles that line, and disassembles the result to the same line. Each line is then changed, and the two
+//! assemblers must give the same code for it, or both refuse it.
 
 use super::Tally;
+use super::faults::{Answers, Excused};
 use super::llvm::Mode;
+use super::mutations;
 use crate::tools::{Product, items, root, text};
 use anyhow::Result;
 use serde_json::Value;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
-const TARGETS: [&str; 17] = [
+const TARGETS: [&str; 19] = [
     "gfx802", "gfx803", "gfx810", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1010", "gfx1013",
-    "gfx1030", "gfx1100", "gfx1150", "gfx1201", "gfx1250", "gfx1251",
+    "gfx1030", "gfx1100", "gfx1150", "gfx1170", "gfx1201", "gfx1250", "gfx1251", "gfx1310",
 ];
 /// Small enough that LLVM gets through most batches without a crash.
 const BATCH: usize = 250;
 const RECORDED_PER_MODE: usize = 60;
+const CHANGES_PER_LINE: usize = 3;
 
 pub fn differential(llvm_mc: &Path, seed: u64, cases: usize, record: bool) -> Result<()> {
     let product = Product::build("dev")?;
     let mut random = fastrand::Rng::with_seed(seed);
     let (mut tally, mut recorded) = (Tally::default(), Vec::new());
-    let mut lenient: BTreeMap<String, (usize, String)> = BTreeMap::new();
+    let mut excused = Excused::default();
     for target in TARGETS {
         let generation = text(&product.json(&["targets", "-a", target])?[0]["generation"]).to_owned();
         let entries = product.json(&["list", "--full", "-a", target])?;
@@ -34,8 +38,8 @@ pub fn differential(llvm_mc: &Path, seed: u64, cases: usize, record: bool) -> Re
             .collect();
         let modes: &[&str] = match generation.as_str() {
             "rdna1" | "rdna2" => &["", "+wavefrontsize64"],
-            "rdna3" | "rdna3.5" | "rdna4" => &["+real-true16", "+wavefrontsize64,-real-true16"],
-            "cdna5" => &["", "+real-true16"],
+            "rdna3" | "rdna3.5" | "rdna4m" | "rdna4" | "rdna5" => &["+real-true16", "+wavefrontsize64,-real-true16"],
+            "cdna5" => &["+real-true16", "-real-true16"],
             _ => &[""],
         };
         for &attributes in modes {
@@ -57,15 +61,13 @@ pub fn differential(llvm_mc: &Path, seed: u64, cases: usize, record: bool) -> Re
             let codes: Vec<_> = theirs.iter().flatten().map(String::as_str).collect();
             let stable: HashSet<_> = mode.llvm_disassemble(llvm_mc, &codes)?.into_iter().collect();
 
-            let mut valid = Vec::new();
-            for ((line, theirs), ours) in lines.into_iter().zip(&theirs).zip(ours) {
+            let (mut valid, mut changed) = (Vec::new(), BTreeSet::new());
+            for ((&line, theirs), ours) in lines.iter().zip(&theirs).zip(ours) {
                 match theirs {
                     Ok(code) if stable.contains(&(line.into(), code.clone())) => {
                         valid.push((line, code.as_str(), ours))
                     }
-                    Err(complaint) if !ours.starts_with("error") && !line.contains("lit(") => {
-                        lenient.entry(complaint.clone()).or_insert((0, format!("{target}: {line}"))).0 += 1
-                    }
+                    Err(_) => drop(changed.insert(line.to_owned())),
                     _ => {}
                 }
             }
@@ -75,14 +77,34 @@ pub fn differential(llvm_mc: &Path, seed: u64, cases: usize, record: bool) -> Re
                     format!("{target} {attributes}\n  {line}  {code}\n  {decoded}  {encoded}")
                 });
             }
+
+            for (line, ..) in valid.iter().flat_map(|case| [case; CHANGES_PER_LINE]) {
+                changed.extend(mutations::mutate(line, lines[random.usize(..lines.len())], &mut random));
+            }
+            let changed: Vec<_> = changed.iter().map(String::as_str).collect();
+            let (theirs, ours) = (mode.llvm_assemble(llvm_mc, &changed)?, mode.encode(&product, &changed)?);
+            let disputed = theirs.iter().zip(&ours).filter(|(_, ours)| ours.starts_with("error"));
+            let disputed: Vec<_> =
+                disputed.filter_map(|(theirs, _)| theirs.as_deref().ok()).filter(|code| !code.contains('A')).collect();
+            let readings = mode.llvm_read_each(llvm_mc, &disputed)?;
+            for ((line, theirs), ours) in changed.iter().zip(&theirs).zip(&ours) {
+                let mut answers = Answers::new(line, theirs.as_deref().map_err(String::as_str), ours);
+                if let (Ok(code), Err(_)) = (answers.llvm, answers.product) {
+                    answers.llvm_reading = Some(readings.get(code).cloned().unwrap_or_default());
+                }
+                excused.record(
+                    &mut tally,
+                    &format!("{generation}, changed text"),
+                    &format!("{target} {attributes}"),
+                    &answers,
+                );
+            }
             let sample = random.choose_multiple(&valid, RECORDED_PER_MODE);
             recorded
                 .extend(sample.into_iter().map(|(line, code, _)| format!("{target}\t{attributes}\t{code}\t{line}\n")));
         }
     }
-    for (complaint, (count, example)) in lenient {
-        println!("LLVM alone refuses {count} lines: {complaint}, as in {example}");
-    }
+    excused.finish();
     if record {
         let header = "# target\tLLVM's -mattr\tbytes\ttext\n# Random instructions with llvm-mc's answers, from `cargo xtask differential --record`.\n";
         std::fs::write(root().join("tests/cases/llvm.tsv"), header.to_owned() + &recorded.concat())?;

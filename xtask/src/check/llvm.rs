@@ -84,6 +84,14 @@ impl<'a> Mode<'a> {
             .collect())
     }
 
+    /// LLVM's text for each code that it reads as one instruction and would write again.
+    pub fn llvm_read_each(self, llvm_mc: &Path, codes: &[&str]) -> Result<HashMap<String, String>> {
+        // Words that are no instruction must not take the start of the next code with them, so s_nop parts them.
+        let parted: Vec<_> = codes.iter().map(|code| format!("{code}000080bf000080bf")).collect();
+        let found = self.llvm_disassemble(llvm_mc, &parted.iter().map(String::as_str).collect::<Vec<_>>())?;
+        Ok(found.into_iter().map(|(text, code)| (code, text)).collect())
+    }
+
     /// The text of each instruction that LLVM finds, with the code that it would write for it.
     pub fn llvm_disassemble(self, llvm_mc: &Path, codes: &[&str]) -> Result<Vec<(String, String)>> {
         let input: String = codes.iter().map(|code| byte_list(code) + "\n").collect();

@@ -4,10 +4,12 @@ mod conformance;
 mod costs;
 mod cubins;
 mod differential;
+mod faults;
 mod inventory;
 mod llvm;
 mod matrices;
 mod modifiers;
+mod mutations;
 mod objects;
 
 pub use conformance::{conformance, examples};

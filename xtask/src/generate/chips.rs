@@ -19,6 +19,7 @@ pub struct Chip<'a> {
 pub struct Modes {
     pub wave32: bool,
     pub wave64: bool,
+    pub with_true16: bool,
     pub without_true16: bool,
     /// The disassembler prints its bits under another name.
     pub only_assembled: bool,
@@ -132,6 +133,7 @@ impl<'a> Chip<'a> {
             }
             modes.wave32 |= accepted && wave32;
             modes.wave64 |= accepted && !wave32;
+            modes.with_true16 |= accepted && true16;
             modes.without_true16 |= accepted && !true16;
         }
         Ok((modes.wave32 || modes.wave64).then_some(modes))

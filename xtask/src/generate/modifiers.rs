@@ -203,7 +203,10 @@ fn array(instruction: &Instruction, name: &str) -> Vec<Operand> {
     }
     let operand = Operand::new(name, "array").with(format!("length={}", bits.len()));
     let all_set = format!("default={}", (1 << bits.len()) - 1);
-    vec![operand.with_if(name == "op_sel_hi" && record.flag("IsPacked"), &all_set).at("bits", bits)]
+    // A scaled MFMA is printed as if it were packed, so its zeros are always shown, but it is not read so.
+    let is_scaled = record.text("AsmMatchConverter") == "cvtScaledMFMA";
+    let attribute = if is_scaled { "always" } else { &all_set };
+    vec![operand.with_if(name == "op_sel_hi" && record.flag("IsPacked"), attribute).at("bits", bits)]
 }
 
 /// The double-precision unit has fewer DPP controls.

@@ -81,7 +81,9 @@ pub fn operand(instruction: &Instruction, variable: &str, print_method: &str) ->
         let destination = [instruction.position("src0_modifiers", 3)];
         operand = operand.at("high", if access == "in" { modifier(2) } else { destination });
     }
+    let parser = instruction.class_of(&modifiers).map_or("", |class| class.name);
     Ok(match print_method {
+        "printOperandAndIntInputMods" if parser == "Bin32SDWAInputMods" => operand,
         "printOperandAndFPInputMods" => operand.at("neg", modifier(0)).at("abs", modifier(1)),
         "printOperandAndIntInputMods" => operand
             .at("sext", modifier(4))
@@ -158,12 +160,13 @@ pub fn files(instruction: &Instruction, variable: &str, operand: Operand) -> Res
 
     let limit = |marker| name.split('_').any(|part| part == marker);
     let aligned = limit("Align2") || ((vgpr || agpr) && size_in_bits(class) > 32 && !class.name.ends_with("Align1"));
+    let has_more_vgprs = chip.has("GFX1250Insts") || chip.has("GFX13");
     let mut operand = operand
         .with(format!("accepts={}", accepted.join(",")))
         .with_if(size_in_bits(class) == 16, "halves")
         .with_if(aligned && chip.has("RequiresAlignedVGPRs"), "even")
         .with_if(limit("Lo128"), "low128")
-        .with_if(vgpr && size_in_bits(class) > 32 && !limit("Lo256") && chip.has("1024AddressableVGPRs"), "past_255")
+        .with_if(vgpr && size_in_bits(class) > 32 && !limit("Lo256") && has_more_vgprs, "past_255")
         .with_if(limit("XM0") || name == "SReg_1_XEXEC", "no_m0")
         .with_if(limit("XEXEC"), if limit("HI") { "no_exec_hi" } else { "no_exec" })
         .with_if(limit("XNULL"), "no_null");

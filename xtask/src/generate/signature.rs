@@ -53,6 +53,7 @@ impl Instruction<'_> {
             (!self.half.is_empty(), format!("half={}", self.half)),
             (waves_differ, format!("wave={}", if modes.wave32 { 32 } else { 64 })),
             (!modes.without_true16, "true16".into()),
+            (!modes.with_true16, "fake16".into()),
             (modes.only_assembled, "only=encode".into()),
             (self.record.text("AsmVariantName") == "NonParsable" || is_store_with_tfe, "only=decode".into()),
             (self.name.starts_with("v_"), format!("scalars={}", self.scalar_limit())),

@@ -8,8 +8,11 @@ use crate::amd::{Dialect, Words};
 use crate::db::operand::{Register, Size, Table};
 pub(super) use parse::Source;
 pub(super) use ports::Ports;
+use std::ops::RangeInclusive;
 
 pub(in crate::amd) const VCC: u32 = 106;
+/// These are pairs, and the codes above them single registers. Where a constant can stand, any of them has any size.
+const APERTURES: RangeInclusive<u32> = 235..=238;
 const LDS_DIRECT: u32 = 254;
 pub(in crate::amd) const FIRST_VGPR: u32 = 256;
 
@@ -34,11 +37,13 @@ impl Register {
                 Some("the vector registers end at 255")
             }
             () if self.accepts.low128 && first > 127 => Some("this encoding reaches only v0 to v127"),
-            () if self.accepts.even && first % 2 == 1 && (dwords > 1 || self.size == Size::Dwords(1)) => {
-                Some("vector registers must start at an even number here")
-            }
+            () if self.is_misaligned(first, dwords) => Some("vector registers must start at an even number here"),
             () => None,
         }
+    }
+
+    fn is_misaligned(&self, first: u32, dwords: u32) -> bool {
+        self.accepts.even && first % 2 == 1 && (dwords > 1 || self.size == Size::Dwords(1))
     }
 
     /// Whether it takes a register that has a name, not a number.
@@ -46,6 +51,7 @@ impl Register {
         let accepts = &self.accepts;
         match name {
             "null" => (accepts.scalar || accepts.inline) && !accepts.no_null,
+            "m0" | "exec" | "exec_lo" | "exec_hi" if self.size == Size::Wave => accepts.scalar,
             "m0" => accepts.scalar && !accepts.no_m0,
             "exec_lo" | "exec" => accepts.scalar && !accepts.no_exec_lo,
             "exec_hi" => accepts.scalar && !accepts.no_exec_hi,
@@ -60,8 +66,18 @@ fn scalar_alignment(dwords: u32) -> u32 {
 }
 
 impl Dialect {
+    /// The lane mask of this wave size that starts at an operand code.
+    pub(in crate::amd) fn mask_name(&self, code: u32) -> Option<String> {
+        let (prefix, codes) = self.scalar_files().into_iter().find(|(_, codes)| codes.contains(&code)).unzip();
+        match (prefix.zip(codes.map(|codes| code - codes.start)), self.mask_dwords()) {
+            (None, dwords) => self.special_name(code, dwords).map(String::from),
+            (Some((prefix, number)), 1) => Some(format!("{prefix}{number}")),
+            (Some((prefix, number)), _) => (number % 2 == 0).then(|| format!("{prefix}[{number}:{}]", number + 1)),
+        }
+    }
+
     fn special_name(&self, code: u32, dwords: u32) -> Option<&'static str> {
         let table = if dwords == 1 { Table::ScalarOperand } else { Table::ScalarPair };
-        self.name_of(table, code).filter(|name| dwords <= 2 || *name == "null")
+        self.name_of(table, code).filter(|name| dwords <= 2 || *name == "null" || code >= *APERTURES.start())
     }
 }

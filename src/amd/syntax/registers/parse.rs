@@ -1,11 +1,12 @@
 //! Text to operand codes.
 
-use super::{FIRST_VGPR, LDS_DIRECT, VCC, scalar_alignment};
+use super::{APERTURES, FIRST_VGPR, LDS_DIRECT, VCC, scalar_alignment};
 use crate::amd::Caveat;
-use crate::amd::syntax::constants::Written;
+use crate::amd::syntax::constants::{Written, is_inline};
 use crate::amd::syntax::cursor::Parsed;
 use crate::amd::syntax::parser::Pending;
 use crate::amd::syntax::{Numeral, Parser, Reason};
+use crate::db::assembler::RuleKind;
 use crate::db::operand::{Bit, Constant, Operand, Register, Size, Syntax, Table};
 use crate::db::{Form, Symbol, db};
 
@@ -72,32 +73,47 @@ impl<'a> Parser<'a> {
             Source::Vector { first, dwords: written, .. } => {
                 if matches!(register.size, Size::Matrix { .. }) {
                     dwords = written;
-                    self.pending[index] = Pending::new(self, &[written]);
+                    self.pending[index] = Pending::new(&[written]);
                 }
+                let code = self.vector(operand, register, source, dwords)?;
                 if !is_open {
-                    self.note_dual_source(operand, form, first, written);
+                    self.note_dual_vgprs(form, index, first, written);
                 }
-                self.vector(operand, register, source, dwords)?
+                code
             }
             Source::Scalar { code, dwords: written } if accepts.scalar && written == dwords => code,
             Source::Special { name, code, single, pair }
                 if register.takes_special(name, code)
-                    && ([single, pair].get(dwords as usize - 1) == Some(&true) || name == "null") =>
+                    && (name == "null" || has_size(register, code, [single, pair], dwords)) =>
             {
                 code
             }
             Source::Constant(written) if accepts.inline || accepts.literal => {
                 let mut bits = self.bits_of(written, register.constant)?;
-                // Where there are no bits for them, they change the constant itself.
-                if register.neg == Bit::Absent && operand.data_type.starts_with('f') {
+                if (modifiers.neg || modifiers.abs) && register.neg == Bit::Absent && self.folds_sign(operand, written)
+                {
                     let sign = sign_bit(register.constant);
                     bits = (bits & !(sign * u64::from(modifiers.abs))) ^ (sign * u64::from(modifiers.neg));
                     (modifiers.neg, modifiers.abs) = (false, false);
                 }
-                self.constant_code(register, written, bits)?.ok_or_else(|| mismatch(self))?
+                let code = self
+                    .constant_code(register, written, bits)?
+                    .ok_or_else(|| self.fail(Reason::NoLiteral(operand)))?;
+                if (modifiers.neg || modifiers.abs) && !is_inline(code) && is_integer_for_f64(register, written) {
+                    return Err(
+                        self.fail(Reason::Said("an integer that stands for an f64 takes no modifier; write a float"))
+                    );
+                }
+                code
+            }
+            Source::Scalar { code, dwords: 1 | 2 } | Source::Special { code: code @ ..128, .. }
+                if register.size == Size::Wave && self.is_mask_of_other_wave(source) =>
+            {
+                return Err(self.fail(Reason::OtherWave { code }));
             }
             _ => return Err(mismatch(self)),
         };
+        self.check_operand(operand, code)?;
         if matches!(source, Source::Scalar { .. } if !is_open)
             || matches!(source, Source::Special { name, code, .. } if name != "null" && code != LDS_DIRECT)
         {
@@ -106,7 +122,7 @@ impl<'a> Parser<'a> {
 
         let is_default_vcc = register.scalar != Bit::Absent && !accepts.vgpr && code == VCC;
         if code < FIRST_VGPR && code >> operand.bits.width() != 0 {
-            if operand.name != "soffset" || !matches!(source, Source::Special { .. }) {
+            if !self.allows(RuleKind::Truncates, &operand.name) || !matches!(source, Source::Special { .. }) {
                 return Err(mismatch(self));
             }
             self.caveat = Some(Caveat::TruncatedSource);
@@ -119,7 +135,7 @@ impl<'a> Parser<'a> {
             && self.cursor.open.is_empty()
             && self.words.is_set(register.opposite) == (code % 2 == 1)
         {
-            return Err(self.fail(Reason::Said("one destination of a pair must be even, and the other odd")));
+            return Err(self.fail(Reason::Broken("one destination of a pair must be even, and the other odd")));
         }
         let is_scalar = register.scalar != Bit::Absent && code < FIRST_VGPR && !is_default_vcc;
         for (bit, set) in [
@@ -131,10 +147,36 @@ impl<'a> Parser<'a> {
             match bit {
                 _ if !set => {}
                 Bit::At(_) => self.put(&bit.into(), 1)?,
-                Bit::Absent => return Err(self.fail(Reason::NoSuchModifier)),
+                Bit::Absent => {
+                    return Err(self.fail(Reason::Said("this operand takes no such modifier in this encoding")));
+                }
             }
         }
         Ok(())
+    }
+
+    /// An encoding with no bit for `neg` or `abs` changes the constant itself, if another encoding has such a bit.
+    fn folds_sign(&self, operand: &Operand, written: Written) -> bool {
+        let Some(spelling) = self.spelling else { return false };
+        let has_bit = |other: &Operand| {
+            other.name == operand.name
+                && matches!(other.syntax, Syntax::Register(register) if register.neg != Bit::Absent && register.accepts.inline)
+        };
+        let mut encodings = db()
+            .amd
+            .spellings(&spelling.encoding().name)
+            .iter()
+            .filter(|other| other.targets.contains(self.dialect.target));
+        matches!(operand.syntax, Syntax::Register(register) if register.accepts.literal && !is_integer_for_f64(&register, written))
+            && encodings.any(|other| other.encoding().forms().any(|form| form.signature().operands().any(has_bit)))
+    }
+
+    fn is_mask_of_other_wave(&self, source: Source) -> bool {
+        match source {
+            Source::Scalar { dwords, .. } => dwords != self.dialect.mask_dwords(),
+            Source::Special { single, .. } => single == (self.dialect.mask_dwords() == 2),
+            _ => false,
+        }
     }
 
     /// The source itself, or for one that is open, the first registers that suit the operand.
@@ -170,8 +212,23 @@ impl<'a> Parser<'a> {
             {
                 (is_agpr, first, high == Some(true))
             }
+            Source::Vector { is_agpr: false, dwords: 1, high: None, .. }
+                if accepts.halves && self.dialect.other_syntax().is_none() =>
+            {
+                return Err(self.fail(Reason::Said("true16 syntax names the half that is used: add `.l` or `.h`")));
+            }
+            Source::Vector { is_agpr: false, dwords: 1, high: Some(_), .. }
+                if accepts.vgpr && !self.dialect.true16 && self.dialect.other_syntax().is_none() =>
+            {
+                return Err(self.fail(Reason::Said(
+                    "only true16 syntax names halves; leave out `.l`, and select a high half with op_sel or SDWA",
+                )));
+            }
             _ => return Err(self.fail(Reason::Expected(operand))),
         };
+        if register.is_misaligned(first, size) {
+            return Err(self.fail(Reason::Odd));
+        }
         if let Some(reason) = register.refuses_vector(first, size) {
             return Err(self.fail(Reason::Said(reason)));
         }
@@ -186,6 +243,9 @@ impl<'a> Parser<'a> {
 
     fn modified_source(&mut self, operand: &'static Operand) -> Parsed<(Source, SourceModifiers)> {
         let is_negated = self.cursor.peek() == Some(b'-') && self.negates_register();
+        if self.cursor.rest().starts_with("--") && operand.data_type.contains('f') {
+            return Err(self.cursor.problem(Reason::Said("two signs are ambiguous; write neg(-1) for the modifier")));
+        }
         let cursor = &mut self.cursor;
         let mut modifiers = SourceModifiers::default();
         let mut closers = ["", ""];
@@ -269,7 +329,7 @@ impl<'a> Parser<'a> {
         let after = &self.cursor.rest()[word.len()..];
         let is_register = match digits {
             "" => after.trim_start().starts_with('[') || after.starts_with(['%', '$', '\\']),
-            _ => digits.bytes().all(|byte| byte.is_ascii_digit()),
+            _ => digits.bytes().all(|byte| byte.is_ascii_digit()) && !after.starts_with('@'),
         };
         (is_register && !self.is_hidden_by_symbol()).then_some((file, digits))
     }
@@ -361,6 +421,11 @@ impl<'a> Parser<'a> {
             (Scalar { code, dwords }, Scalar { code: next, dwords: 1 }) if next == code + dwords => {
                 Some(Scalar { code, dwords: dwords + 1 })
             }
+            (Scalar { code, dwords }, Special { code: next @ (VCC | 107), single: true, .. })
+                if next == code + dwords =>
+            {
+                Some(Scalar { code, dwords: dwords + 1 })
+            }
             (Special { name, code, .. }, Special { code: next, .. }) if name.ends_with("_lo") && next == code + 1 => {
                 Some(Special { name: self.dialect.special_name(code, 2)?, code, single: false, pair: true })
             }
@@ -390,33 +455,79 @@ impl<'a> Parser<'a> {
         Some(Ok(Source::Special { name: &symbol.name, code, single: single.is_some(), pair: pair.is_some() }))
     }
 
-    /// VCC may be left out of a compare, a select and an add that only writes a carry.
-    pub fn vcc(&mut self, operand: &'static Operand) -> Parsed {
-        let dwords = self.dialect.mask_dwords();
-        match self.cursor.peek_word() {
-            word if Some(word) == self.dialect.special_name(VCC, dwords) => self.cursor.advance(word.len()),
-            "vcc" | "vcc_lo" => return Err(self.cursor.problem(Reason::Expected(operand))),
-            _ => {}
+    pub fn vcc(&mut self, operand: &'static Operand, form: &Form) -> Parsed {
+        let word = self.cursor.peek_word();
+        // In `v_cmp_eq_u32 vcc_lo, v0`, VCC is the first source.
+        let is_source = std::ptr::eq(operand, &*form.signature().operands[0]) && !self.has_all_operands(form);
+        let is_named = match word {
+            _ if is_source => false,
+            _ if Some(word) == self.dialect.special_name(VCC, self.dialect.mask_dwords()) => {
+                !self.cursor.word().is_empty()
+            }
+            "vcc" | "vcc_lo" => return Err(self.cursor.problem(Reason::OtherWave { code: VCC })),
+            _ => self.cursor.starts_substitution() && self.has_all_operands(form) && self.cursor.eat_substitution(),
+        };
+        let was_named = *self.names_vcc.get_or_insert(is_named);
+        match is_named {
+            true if was_named => Ok(()),
+            false if !was_named && self.allows(RuleKind::Optional, &operand.name) => Ok(()),
+            true => Err(self.fail(Reason::Said("name VCC both as the carry out and as the carry in, or as neither"))),
+            false if self.cursor.at_end_of_operation() => Err(self.cursor.problem(Reason::Missing(operand))),
+            false => Err(self.cursor.problem(Reason::Expected(operand))),
         }
-        Ok(())
+    }
+
+    /// Whether the line has enough commas for VCC to be among its operands.
+    fn has_all_operands(&self, form: &Form) -> bool {
+        let operands = form.signature().operands.len() - self.modifiers.len();
+        self.cursor.has_commas(operands - 1)
     }
 
     pub fn export_source(&mut self, operand: &'static Operand) -> Parsed {
         let Syntax::ExportSource { enable, compressed, packed } = operand.syntax else { return Ok(()) };
-        if self.cursor.peek_word() == "off" {
-            self.cursor.word();
-            return Ok(());
-        }
-        let first = match self.source(operand)? {
-            Source::Vector { is_agpr: false, first: first @ 0..256, dwords: 1, high: None } => first,
-            Source::Open { file: None | Some(RegisterFile::Vgpr), dwords: None | Some(1), high: None } => 0,
-            _ => return Err(self.fail(Reason::Expected(operand))),
+        let first = match self.cursor.peek_word() {
+            "off" => None,
+            _ => Some(self.exported_vgpr(operand)?),
         };
+        if first.is_none() {
+            self.cursor.word();
+        }
         let is_compressed =
             compressed != Bit::Absent && self.cursor.rest().split([' ', '\t', ',']).any(|word| word == "compr");
+        // A compressed export has two registers, each named twice. LLVM reads only the first of each pair.
+        if let Bit::At(position) = enable
+            && is_compressed
+            && position % 2 == 1
+        {
+            let earlier = self.words.is_set(Bit::At(position - 1)).then(|| self.words.get(&packed));
+            self.caveat = self.caveat.or((earlier != first).then_some(Caveat::DroppedSource));
+            return self.put(&enable.into(), earlier.is_some().into());
+        }
+        let Some(first) = first else { return Ok(()) };
         self.put(&enable.into(), 1)?;
         self.put(if is_compressed { &packed } else { &operand.bits }, first)
     }
+
+    fn exported_vgpr(&mut self, operand: &'static Operand) -> Parsed<u32> {
+        match self.source(operand)? {
+            Source::Vector { is_agpr: false, first: first @ 0..256, dwords: 1, high: None } => Ok(first),
+            Source::Open { file: None | Some(RegisterFile::Vgpr), dwords: None | Some(1), high: None } => Ok(0),
+            _ => Err(self.fail(Reason::Expected(operand))),
+        }
+    }
+}
+
+/// `sizes` says whether the special register can be one word, and two.
+fn has_size(register: &Register, code: u32, sizes: [bool; 2], dwords: u32) -> bool {
+    let takes_constants = register.accepts.inline || register.accepts.literal || register.size == Size::Wave;
+    match code {
+        _ if code < *APERTURES.start() || code == LDS_DIRECT => sizes.get(dwords as usize - 1) == Some(&true),
+        _ => takes_constants || dwords == if APERTURES.contains(&code) { 2 } else { 1 },
+    }
+}
+
+fn is_integer_for_f64(register: &Register, written: Written) -> bool {
+    register.constant == Constant::F64 && matches!(written.numeral, Numeral::Integer(_))
 }
 
 fn sign_bit(constant: Constant) -> u64 {

@@ -2,9 +2,10 @@
 
 use super::VCC;
 use crate::amd::syntax::cursor::Parsed;
-use crate::amd::syntax::{Parser, Reason};
+use crate::amd::syntax::{Parser, Problem, Reason};
 use crate::db::Form;
-use crate::db::operand::{Access, Operand, Table};
+use crate::db::assembler::RuleKind;
+use crate::db::operand::{Access, Bit, Operand, Syntax, Table};
 
 #[derive(Clone, Default)]
 pub struct Ports {
@@ -12,20 +13,41 @@ pub struct Ports {
     scalars: [(u8, u8); 4],
     scalar_count: u8,
     scalar_limit: u8,
-    /// The first VGPR and the banks of src0 and src1, for each half of a dual instruction.
-    dual_sources: [[(u32, u8); 2]; 2],
+    /// Whether the literal is read as 32 bits, and as 64. Each takes a place on the constant bus.
+    pub literal_sizes: [bool; 2],
+    /// The destination and the three sources of each half of a dual instruction.
+    dual: [[Option<DualVgprs>; 4]; 2],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct DualVgprs {
+    first: u8,
+    count: u8,
+}
+
+impl DualVgprs {
+    fn numbers(self) -> impl Iterator<Item = u32> + Clone {
+        (0..self.count).map(move |index| u32::from(self.first) + u32::from(index))
+    }
+
+    /// Whether a register of each is the same, modulo a number of banks.
+    fn meets(self, other: Self, banks: u32) -> bool {
+        self.numbers().any(|own| other.numbers().any(|theirs| own % banks == theirs % banks))
+    }
 }
 
 impl Parser<'_> {
     pub fn open_ports(&mut self, form: &Form) {
         self.ports.scalar_limit = form.signature().scalar_limit;
-        let implicit = form.encoding().traits.reads.split(' ').find(|name| matches!(*name, "VCC" | "M0"));
-        let scalar = match implicit {
-            Some("VCC") => (VCC, self.dialect.mask_dwords()),
-            Some(_) => (self.dialect.value_of(Table::ScalarOperand, "m0").unwrap_or_default(), 1),
-            None => return,
-        };
-        self.note_scalar(scalar.0, scalar.1);
+        if self.ports.scalar_limit == u8::MAX {
+            return;
+        }
+        match form.encoding().traits.reads.split(' ').find(|name| matches!(*name, "VCC" | "M0")) {
+            // LLVM counts the whole pair even in wave32, and so counts a source `vcc_lo` again.
+            Some("VCC") => self.note_scalar(VCC, 2),
+            Some(_) => self.note_scalar(self.dialect.value_of(Table::ScalarOperand, "m0").unwrap_or_default(), 1),
+            None => {}
+        }
     }
 
     fn note_scalar(&mut self, code: u32, dwords: u32) {
@@ -44,30 +66,53 @@ impl Parser<'_> {
         self.check_scalar_limit()
     }
 
-    pub fn check_scalar_limit(&self) -> Parsed {
-        match self.ports.scalar_limit {
-            limit if self.ports.scalar_count + u8::from(self.literal.is_some()) <= limit => Ok(()),
-            1 => Err(self.fail(Reason::Said("the constant bus carries only one scalar register or literal here"))),
-            _ => Err(self.fail(Reason::Said("the constant bus carries only two scalar registers or literals"))),
-        }
+    pub fn scalars_read(&self) -> u8 {
+        self.ports.scalar_count + self.ports.literal_sizes.map(u8::from).iter().sum::<u8>()
     }
 
-    pub(super) fn note_dual_source(&mut self, operand: &Operand, form: &Form, first: u32, dwords: u32) {
+    pub fn check_scalar_limit(&self) -> Parsed {
+        let reason = match self.ports.scalar_limit {
+            limit if self.scalars_read() <= limit => return Ok(()),
+            1 => "the constant bus carries only one scalar register or literal here; move one to a VGPR first",
+            _ => "the constant bus carries only two scalar registers or literals; move one to a VGPR first",
+        };
+        Err(self.fail(Reason::Broken(reason)))
+    }
+
+    /// The port goes by the operand's position, since a source that follows the literal is read through the third.
+    pub(super) fn note_dual_vgprs(&mut self, form: &Form, index: usize, first: u32, dwords: u32) {
         let signature = form.signature();
         let Some(&half) = signature.half.as_ref() else { return };
-        // By position, since a source that follows the literal is read through the third port.
-        if let Some(port @ 1..=2) = signature.operands().position(|other| std::ptr::eq(other, operand)) {
-            let banks = (first..first + dwords.min(4)).fold(0, |banks, vgpr| banks | 1 << (vgpr % 4));
-            self.ports.dual_sources[half as usize][port - 1] = (first, banks);
+        let vgprs = Some(DualVgprs { first: first as u8, count: dwords as u8 });
+        self.ports.dual[half as usize][index] = vgprs;
+        if signature.operands[index].access == Access::InOut {
+            self.ports.dual[half as usize][3] = vgprs;
         }
     }
 
-    /// Some targets let both halves read one register, or let two moves share a bank.
-    pub fn check_dual_banks(&self, halves: [&Form; 2]) -> Parsed {
-        let [x, y] = self.ports.dual_sources;
+    /// Checks a pair when its second half has been read.
+    pub fn check_pair(&self, halves: [&Form; 2]) -> Parsed {
+        self.check_scalar_limit()?;
+        let destination = &halves[1].signature().operands[0].syntax;
+        let is_short = matches!(destination, Syntax::Register(register) if register.opposite != Bit::Absent);
         let two_moves = halves.iter().all(|form| form.signature().operands.len() == 2);
-        if !two_moves && x.into_iter().zip(y).any(|(x, y)| x.0 != y.0 && x.1 & y.1 != 0) {
-            return Err(self.fail(Reason::Said("the same source of both halves must be in different banks, modulo 4")));
+        let [xs, ys] = self.ports.dual;
+        for (port, (x, y)) in xs.into_iter().zip(ys).enumerate() {
+            let (Some(x), Some(y)) = (x, y) else { continue };
+            let rule = |kind| self.rule(kind).map(|rule| rule.reason.as_str());
+            let reason = match port {
+                0 => x.meets(y, u32::MAX).then_some("the two halves cannot write the same register"),
+                _ if !x.meets(y, if port == 3 && is_short { 2 } else { 4 }) => None,
+                _ if two_moves => rule(RuleKind::BankedMove),
+                _ if x == y => rule(RuleKind::UnsharedVgpr),
+                3 if is_short => Some("of the two halves' addends, one must be even and the other odd"),
+                _ => Some("the same source of both halves must be in different banks, modulo 4"),
+            };
+            if let Some(reason) = reason {
+                let accumulates = halves[1].signature().operands[0].access == Access::InOut;
+                let place = self.place_of(if port == 3 && accumulates { 0 } else { port });
+                return Err(Problem { place, reason: Reason::Mismatch(reason) });
+            }
         }
         Ok(())
     }

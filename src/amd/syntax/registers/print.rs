@@ -73,9 +73,14 @@ impl Printer<'_> {
             }
             _ => match self.dialect.scalar_files().into_iter().find(|(_, codes)| codes.contains(&code)) {
                 Some(_) if !accepts.scalar => return fault("it takes no scalar register"),
-                Some((_, codes)) if code + dwords > codes.end => return fault("the registers run past the last one"),
                 Some(_) if !code.is_multiple_of(scalar_alignment(dwords)) => {
                     return fault("the scalar registers are misaligned");
+                }
+                Some((_, codes)) if code + dwords > codes.end => {
+                    if codes.end != VCC || code + dwords > VCC + 2 {
+                        return fault("the registers run past the last one");
+                    }
+                    self.sgprs_and_vcc(code, dwords);
                 }
                 Some((prefix, codes)) => self.numbered(prefix, code - codes.start, dwords),
                 None => match self.dialect.special_name(code, dwords).or_else(|| self.sibling_register(code, dwords)) {
@@ -86,6 +91,16 @@ impl Printer<'_> {
             },
         }
         Ok(())
+    }
+
+    /// Where VCC follows the last SGPR, a run of registers may end in it.
+    #[cold]
+    fn sgprs_and_vcc(&mut self, first: u32, dwords: u32) {
+        for code in first..first + dwords {
+            self.text(if code == first { "[" } else { "," });
+            self.text(self.dialect.special_name(code, 1).unwrap_or_default());
+        }
+        self.text("]");
     }
 
     /// A special register that another chip of the generation has.

@@ -1,0 +1,107 @@
+//! The faults of LLVM's assembler that the product does not copy. Every other difference fails a check.
+
+use super::Tally;
+use std::collections::BTreeMap;
+
+/// What the two assemblers make of a line: machine code, or a complaint.
+pub struct Answers<'a> {
+    pub line: &'a str,
+    pub llvm: Result<&'a str, &'a str>,
+    pub product: Result<&'a str, &'a str>,
+    /// How LLVM disassembles its own code for the line, if it has been asked. It is empty if LLVM cannot.
+    pub llvm_reading: Option<String>,
+}
+
+type Recogniser = fn(&Answers) -> bool;
+
+const FAULTS: [(&str, Recogniser); 6] = [
+    ("it takes an operand or a number that the encoding cannot hold, and silently writes another", loses_culprit),
+    ("it puts export_ready in bit 0, which is not its place", |answers| answers.both_encode("{ export_ready")),
+    ("it forgets lit() between the bars of an absolute value", |answers| answers.both_encode("|lit")),
+    ("it writes the low half of an f64 for a float in a 32-bit immediate", |answers| {
+        answers.both_encode("s_setreg_imm32_b32") && answers.line.contains('.')
+    }),
+    ("it takes a float's modifiers on v_pk_fmac_f16 with SDWA, whose records and text have none", |answers| {
+        let is_modified = answers.culprit().is_some_and(|culprit| culprit.starts_with(['-', '|']));
+        answers.line.starts_with("v_pk_fmac_f16_sdwa") && is_modified && answers.llvm.is_ok()
+    }),
+    ("it refuses the 1/(2 pi) that it prints for a 16-bit integer, where no literal can stand", |answers| {
+        let is_integer = ["i16", "u16", "b16"].iter().any(|suffix| answers.line.contains(suffix));
+        is_integer && answers.line.contains("0.15915494") && answers.llvm == Err("invalid operand for instruction")
+    }),
+];
+
+/// Whether what the product refuses is missing from LLVM's own reading of the code that LLVM writes.
+fn loses_culprit(answers: &Answers) -> bool {
+    let (Some(culprit), Some(reading)) = (answers.culprit(), &answers.llvm_reading) else { return false };
+    let (name, value) = split_number(culprit);
+    // A mnemonic may be printed under another name, and a zero is often left out.
+    if answers.line.starts_with(culprit) || value == Some(0) {
+        return false;
+    }
+    let is_same = |word: &str| match (split_number(word), value) {
+        ((other, Some(shown)), Some(value)) => {
+            other == name && (shown == value || value >= -0x8000 && shown == value + 0x10000)
+        }
+        _ => word == culprit,
+    };
+    reading.contains("/*") || !reading.split(' ').any(|word| is_same(word.trim_end_matches(',')))
+}
+
+/// `offset:0x10` is `offset` and 16.
+fn split_number(word: &str) -> (&str, Option<i64>) {
+    let (name, number) = word.split_once(':').unwrap_or(("", word));
+    (
+        name,
+        if number.contains("0x") {
+            i64::from_str_radix(&number.replace("0x", ""), 16).ok()
+        } else {
+            number.parse().ok()
+        },
+    )
+}
+
+impl<'a> Answers<'a> {
+    /// `product` is a line that `encode` printed.
+    pub fn new(line: &'a str, llvm: Result<&'a str, &'a str>, product: &'a str) -> Self {
+        // LLVM shows an `A` for each byte that the linker is to fill in.
+        let llvm = llvm.and_then(|code| if code.contains('A') { Err("a symbol has no value") } else { Ok(code) });
+        let product = if product.starts_with("error") { Err(product) } else { Ok(product) };
+        Self { line, llvm, product, llvm_reading: None }
+    }
+
+    fn culprit(&self) -> Option<&str> {
+        self.product.err()?.split('`').nth(1)
+    }
+
+    fn both_encode(&self, part: &str) -> bool {
+        self.line.contains(part) && self.llvm.is_ok() && self.product.is_ok()
+    }
+
+    pub fn agree(&self) -> bool {
+        self.llvm.ok() == self.product.ok()
+    }
+}
+
+/// How often each fault of LLVM's has explained a difference, with an example.
+#[derive(Default)]
+pub struct Excused(BTreeMap<&'static str, (usize, String)>);
+
+impl Excused {
+    /// Counts the line in the tally, unless the two differ by a known fault.
+    pub(super) fn record(&mut self, tally: &mut Tally, heading: &str, mode: &str, answers: &Answers) {
+        let Answers { line, llvm, product, .. } = answers;
+        match FAULTS.iter().find(|(_, is_its_case)| !answers.agree() && is_its_case(answers)) {
+            Some((fault, _)) => self.0.entry(fault).or_insert_with(|| (0, format!("{mode}: {line}"))).0 += 1,
+            None => tally.record(heading, answers.agree(), || format!("{mode}\n  {line}\n  {llvm:?}\n  {product:?}")),
+        }
+    }
+
+    /// Prints them, and gives their number.
+    pub fn finish(self) -> usize {
+        for (fault, (count, example)) in &self.0 {
+            println!("LLVM is at fault on {count} lines: {fault}, as in {example}");
+        }
+        self.0.values().map(|(count, _)| count).sum()
+    }
+}
