@@ -88,10 +88,11 @@ impl Parser<'_> {
                 Err(self.fail(Reason::Expected(operand)))
             };
         }
-        if !self.starts_value() && !(self.starts_constant() && operand.bits.width() == 32) {
+        let is_literal = operand.bits.width() == 32;
+        if !(self.starts_value() || is_literal && self.starts_constant()) {
             return Err(self.fail(Reason::Expected(operand)));
         }
-        if operand.bits.width() == 32 {
+        if is_literal {
             let written = self.written_constant(false)?;
             if matches!(written.numeral, Numeral::Float(_)) {
                 self.caveat = Some(Caveat::FloatImmediate);
