@@ -230,12 +230,23 @@ fn stray_bits_are_pointed_out() {
         ("v_writelane_b32 v11, s1, 32", vec!["SRC2 = 0x10b".into()])
     );
     assert!(instruction.has_stray_bits());
-    // An unused source is the constant 0 from today's compilers, and has no bits set from older ones.
-    let unused = [("gfx1030", "d761000b 02014001"), ("gfx1030", "d761000b 00014001")];
-    for (target, code) in unused.into_iter().chain([("gfx1250", "cc350000 02020501"), ("gfx1250", "cc350000 04020501")])
-    {
-        let instruction = dialect(target).decode(&words(code)).unwrap();
-        assert!(!instruction.has_stray_bits() && instruction.stray_fields().is_empty(), "{code}");
+    assert_eq!(dialect("gfx1030").decode(&words("d4f1006a 0202230f")).unwrap().stray_fields(), ["VDST = 0x6a"]);
+}
+
+#[test]
+fn what_older_compilers_left_in_unused_operands_is_not_stray() {
+    let todays_then_older = [
+        ("gfx1030", ["d761000b 02014001", "d761000b 00014001"]),
+        ("gfx1030", ["d4f1007e 0202230f", "d4f1007e 0002230f"]),
+        ("gfx1030", ["d4f1007e 0202230f", "d4f10000 0002230f"]),
+        ("gfx1250", ["cc350000 02020501", "cc350000 04020501"]),
+    ];
+    for (target, codes) in todays_then_older {
+        for code in codes {
+            let instruction = dialect(target).decode(&words(code)).unwrap();
+            assert!(!instruction.has_stray_bits() && instruction.stray_fields().is_empty(), "{code}");
+            assert_eq!(hex_words(dialect(target).encode(&instruction.text()).unwrap().words()), codes[0]);
+        }
     }
 }
 

@@ -112,7 +112,10 @@ impl Encoded {
     /// Where it differs from what every assembler writes in bits that have no use.
     fn unusual_bits(&self) -> u128 {
         let signature = self.form.signature();
-        (self.words.head() ^ *signature.usual) & !*signature.filler
+        let (differing, filler) = (self.words.head() ^ *signature.usual, signature.filler.to_native());
+        // LLVM began to fill the destination, in the first word, years before it filled the sources.
+        let fillers = [filler & u128::from(u32::MAX), filler >> 32 << 32];
+        fillers.into_iter().filter(|&bits| differing & bits == bits).fold(differing, |rest, bits| rest & !bits)
     }
 }
 

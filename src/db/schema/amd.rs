@@ -124,7 +124,7 @@ pub struct NewSignature {
     /// Ignored bits that assemblers set.
     #[rkyv(with = Once)]
     pub usual: u128,
-    /// The bits of unused sources in which older assemblers differ from the usual value.
+    /// The bits of unused operands in which older assemblers differ from the usual value.
     #[rkyv(with = Once)]
     pub filler: u128,
     /// The bits of its operands, and all past its layout.

@@ -173,10 +173,6 @@ impl Instruction<'_> {
                 // A modifier that this chip lacks.
                 Bit::Of("cpol" | "offset", _) | Bit::Of(_, 9) if free => fixed.insert(position, false),
                 _ if free && self.implies_op_sel_hi(name) => usual.insert(position, true),
-                // A compare that writes only EXEC has EXEC_LO as its destination.
-                _ if free && name == "VDST" && self.name.starts_with("v_cmpx") => {
-                    usual.insert(position, 0x7e >> index & 1 == 1)
-                }
                 _ => None,
             };
         }
@@ -187,7 +183,7 @@ impl Instruction<'_> {
         (fixed, usual)
     }
 
-    /// The bits that make an unused source the constant 0. Older assemblers wrote other values, mostly `s0`.
+    /// The bits of unused operands that older assemblers wrote the other way. They make a source the constant 0.
     fn filler(&self) -> Result<BTreeMap<u8, bool>> {
         let method = self.record.text("PostEncoderMethod");
         let used = match method.strip_prefix("postEncodeVOP3<") {
@@ -198,6 +194,8 @@ impl Instruction<'_> {
         };
         let unused = used.split(',').zip([39, 48, 57]).filter(|(used, _)| matches!(used.trim(), "0" | "false"));
         let mut filler: BTreeMap<_, _> = unused.map(|(_, position)| (position, true)).collect();
+        // A compare that writes only EXEC has EXEC_LO, 0x7e, as its destination.
+        filler.extend((1..7).filter(|_| method == "postEncodeVOPCX").map(|position| (position, true)));
         // LLVM once wrote `v0` in the unused source of the instruction that loads a WMMA's scales.
         filler.extend(self.has_operand("matrix_a_scale").then_some((58, false)));
         Ok(if self.chip.has("GFX10Insts") { filler } else { BTreeMap::new() })
