@@ -95,6 +95,8 @@ enum Task {
     Matrices { folder: PathBuf },
     /// Compares the listings of code objects with llvm-objdump's
     Objects { llvm_objdump: PathBuf, files: Vec<PathBuf> },
+    /// Compares the porting check with llvm-mc, on a folder that has a folder of listings for each target
+    Porting { llvm_mc: PathBuf, folder: PathBuf },
     /// Compares the decoding of cubins with cuobjdump's, which needs nvdisasm beside it
     Cubins { cuobjdump: PathBuf, files: Vec<PathBuf> },
     /// Compares names, formats, layouts and opcodes with a folder of outside lists (docs/data.md names them)
@@ -120,6 +122,7 @@ fn main() -> Result<()> {
         Task::Costs { llvm_mca } => check::costs(&llvm_mca),
         Task::Matrices { folder } => check::matrices(&folder),
         Task::Objects { llvm_objdump, files } => check::objects(&llvm_objdump, &files),
+        Task::Porting { llvm_mc, folder } => check::porting(&llvm_mc, &folder),
         Task::Inventory { folder } => check::inventory(&folder),
     }
 }

@@ -11,6 +11,7 @@ mod matrices;
 mod modifiers;
 mod mutations;
 mod objects;
+mod porting;
 
 pub use conformance::{conformance, examples};
 pub use costs::costs;
@@ -20,6 +21,7 @@ pub use inventory::inventory;
 pub use matrices::matrices;
 pub use modifiers::modifiers;
 pub use objects::objects;
+pub use porting::porting;
 
 use anyhow::{Result, ensure};
 use std::collections::BTreeMap;
