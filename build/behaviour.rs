@@ -2,7 +2,7 @@
 
 use crate::entries::Draft;
 use crate::schema::amd::NewAmd;
-use crate::schema::behaviour::{NewLimit, NewMachines, NewMsbPair, NewRegisterFile};
+use crate::schema::behaviour::{NewLimit, NewMachines, NewMsbPair, NewSassRegisterFile};
 use crate::schema::{Isa, Kind, NewEntry, NewFacts, TargetSet};
 use crate::source::targets::Targets;
 use crate::source::{matches, read_rows};
@@ -66,7 +66,7 @@ pub fn machines(data: &Path, targets: &Targets, amd: &NewAmd) -> Result<NewMachi
         Ok(NewMsbPair { formats: formats.collect(), operand: operand.into(), pair: pair.parse()? })
     })?;
     let register_files = read_rows(&data.join("authored/sass/register-files.tsv"), |[prefix, null, description]| {
-        Ok(NewRegisterFile { prefix: prefix.into(), null: null.into(), description: description.into() })
+        Ok(NewSassRegisterFile { prefix: prefix.into(), null: null.into(), description: description.into() })
     })?;
     Ok(NewMachines { limits, msb_pairs, register_files })
 }

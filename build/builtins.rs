@@ -1,7 +1,7 @@
 //! Reads the builtins, the CUDA intrinsics and the costs, and ties them to entries.
 
 use crate::entries::{Draft, Instructions};
-use crate::schema::builtins::{NewBuiltin, NewCode, NewCost, Outcome};
+use crate::schema::builtins::{Compiled, NewBuiltin, NewCode, NewCost};
 use crate::schema::{Isa, TargetSet};
 use crate::source::targets::Targets;
 use crate::source::{matches, read_rows};
@@ -25,7 +25,7 @@ pub fn read(data: &Path, targets: &Targets, instructions: &Instructions) -> Resu
         let builtin = builtins.iter_mut().find(|builtin| builtin.name == name).context("unknown builtin")?;
         // With a note, an instruction that comes out is incidental, like the load that fetches a group's size.
         let outcome = match outcome.parse()? {
-            Outcome::Gives if !builtin.note.is_empty() => Outcome::Expands,
+            Compiled::Gives if !builtin.note.is_empty() => Compiled::Expands,
             outcome => outcome,
         };
         for target in TargetSet::from(targets.parse(on)?).iter() {
@@ -33,7 +33,7 @@ pub fn read(data: &Path, targets: &Targets, instructions: &Instructions) -> Resu
                 |name| instructions.all(Isa::Amdgpu, name).find(|(_, on)| on.contains(target)).map(|(entry, _)| entry);
             // For a few calls clang prints an instruction that its own assembler refuses on that target.
             let entries: Option<Vec<_>> = names.split_whitespace().map(entry).collect();
-            let (outcome, entries) = entries.map_or((Outcome::Fails, Vec::new()), |entries| (outcome, entries));
+            let (outcome, entries) = entries.map_or((Compiled::Fails, Vec::new()), |entries| (outcome, entries));
             match builtin.code.iter_mut().find(|code| code.outcome == outcome && code.entries == entries) {
                 Some(code) => code.targets = code.targets | target.into(),
                 None => builtin.code.push(NewCode { targets: target.into(), outcome, entries }),
@@ -51,7 +51,7 @@ pub fn read(data: &Path, targets: &Targets, instructions: &Instructions) -> Resu
         let [name, result, parameters, lowering, page, except] = row.map(String::from);
         let (entry, on) = instructions.all(Isa::Ptx, &page).next().context("no such PTX instruction")?;
         let targets = on - targets.parse(&except)?.into();
-        let code = vec![NewCode { targets, outcome: Outcome::Gives, entries: vec![entry] }];
+        let code = vec![NewCode { targets, outcome: Compiled::Gives, entries: vec![entry] }];
         let [features, type_suffix, note] = Default::default();
         Ok(NewBuiltin { name, result, parameters, features, lowering, type_suffix, note, code })
     })?);
@@ -63,7 +63,7 @@ pub fn read(data: &Path, targets: &Targets, instructions: &Instructions) -> Resu
 pub fn add_keywords(builtins: &[NewBuiltin], drafts: &mut [Draft]) {
     for builtin in builtins {
         let word = builtin.name.trim_start_matches("__builtin_amdgcn_");
-        for entry in builtin.code.iter().filter(|code| code.outcome == Outcome::Gives).flat_map(|code| &code.entries) {
+        for entry in builtin.code.iter().filter(|code| code.outcome == Compiled::Gives).flat_map(|code| &code.entries) {
             let Draft { entry, text } = &mut drafts[entry.index()];
             if !entry.name.contains(word) && !text.keywords.contains(word) {
                 text.keywords += &format!(",{word}");

@@ -3,7 +3,7 @@
 use crate::entries::{Draft, id};
 use crate::schema::lines::{Evidence, NewFeature, NewLines, NewLowering, NewModifier, NewRequirement, NewUsage};
 use crate::schema::opcode::{fit, meaning_of, split};
-use crate::schema::sass::{NewFamily, NewSamples};
+use crate::schema::sass::{NewSamples, NewSassFamily};
 use crate::schema::{EntryId, Isa, Kind, NewEntry, NewFacts};
 use crate::source::read_rows;
 use crate::source::targets::Targets;
@@ -62,7 +62,7 @@ pub fn read(
     data: &Path,
     targets: &Targets,
     drafts: &[Draft],
-    families: &[NewFamily],
+    families: &[NewSassFamily],
     samples: &[NewSamples],
 ) -> Result<NewLines> {
     let (sass, ptx) = (read_modifiers(data, Isa::Sass)?, read_modifiers(data, Isa::Ptx)?);

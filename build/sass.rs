@@ -1,17 +1,19 @@
 //! Reads the SASS encodings.
 
 use crate::schema::TargetSet;
-use crate::schema::sass::{Guard, Hole, NewExample, NewFamily, NewField, NewForm, NewSamples, NewTemplate, NewText};
+use crate::schema::sass::{
+    Guard, Hole, NewSamples, NewSassExample, NewSassFamily, NewSassField, NewSassForm, NewSassText, NewTemplate,
+};
 use crate::source::read_rows;
 use crate::source::sass::{Family, Field};
 use crate::source::targets::Targets;
 use anyhow::{Context, Result, ensure};
 use std::path::Path;
 
-pub fn read(data: &Path, targets: &Targets) -> Result<(Vec<NewFamily>, Vec<NewSamples>)> {
+pub fn read(data: &Path, targets: &Targets) -> Result<(Vec<NewSassFamily>, Vec<NewSamples>)> {
     let families = Family::read(data, targets)?;
     let available = crate::nvidia::sass(data, targets)?;
-    let mut forms: Vec<Vec<NewForm>> = families.iter().map(|_| Vec::new()).collect();
+    let mut forms: Vec<Vec<NewSassForm>> = families.iter().map(|_| Vec::new()).collect();
     let mut samples = Vec::new();
     let hex = |digits: &str| u128::from_str_radix(digits, 16);
 
@@ -27,9 +29,13 @@ pub fn read(data: &Path, targets: &Targets) -> Result<(Vec<NewFamily>, Vec<NewSa
         let seen = TargetSet::from(targets.parse(seen)?);
         let common = common.split_terminator(", ").map(|operand| Ok(parse_text(operand, &families[index])?.0));
         let example = || {
-            Ok::<_, anyhow::Error>(NewExample { address: hex(address)? as u64, bits: hex(bits)?, text: text.into() })
+            Ok::<_, anyhow::Error>(NewSassExample {
+                address: hex(address)? as u64,
+                bits: hex(bits)?,
+                text: text.into(),
+            })
         };
-        let form = NewForm {
+        let form = NewSassForm {
             name: name.into(),
             mask: hex(mask)?,
             value: hex(value)?,
@@ -43,7 +49,7 @@ pub fn read(data: &Path, targets: &Targets) -> Result<(Vec<NewFamily>, Vec<NewSa
             templates: Vec::new(),
             example: (!text.is_empty()).then(example).transpose()?,
         });
-        let clashes = |other: &NewForm| other.value == form.value && other.targets.overlaps(on);
+        let clashes = |other: &NewSassForm| other.value == form.value && other.targets.overlaps(on);
         ensure!(!forms[index].iter().any(clashes), "another opcode has the bits of {name}");
         forms[index].push(form);
         Ok(())
@@ -52,7 +58,7 @@ pub fn read(data: &Path, targets: &Targets) -> Result<(Vec<NewFamily>, Vec<NewSa
     read_rows(&data.join("generated/sass/templates.tsv"), |[text, bits, on]| {
         let (value, (name, rest)) = (hex(bits)?, text.split_at(text.find(['.', ' ']).unwrap_or(text.len())));
         for index in Family::named(&families, on)? {
-            let is_its = |form: &&NewForm| form.name == name && value & form.mask == form.value;
+            let is_its = |form: &&NewSassForm| form.name == name && value & form.mask == form.value;
             let form = forms[index].iter().find(is_its).context("no form has these bits")?;
             let (text, holes) = parse_text(rest, &families[index])?;
             let mask = !holes & !families[index].outside_templates(form.guard != Guard::None);
@@ -63,11 +69,11 @@ pub fn read(data: &Path, targets: &Targets) -> Result<(Vec<NewFamily>, Vec<NewSa
     })?;
 
     samples.iter_mut().for_each(|samples| samples.templates.sort_by_key(|template| template.mask.count_zeros()));
-    let pack = |(family, mut forms): (&Family, Vec<NewForm>)| {
+    let pack = |(family, mut forms): (&Family, Vec<NewSassForm>)| {
         forms.retain(|form| !form.targets.is_empty());
         forms.sort_by_key(|form| (form.mask.count_zeros(), form.value));
         let fields = family.fields.iter().map(field).collect::<Result<_>>()?;
-        Ok(NewFamily {
+        Ok(NewSassFamily {
             targets: family.targets.into(),
             size: family.size,
             guard_low: family.guard_low(),
@@ -78,14 +84,14 @@ pub fn read(data: &Path, targets: &Targets) -> Result<(Vec<NewFamily>, Vec<NewSa
     Ok((families.iter().zip(forms).map(pack).collect::<Result<_>>()?, samples))
 }
 
-fn field(field: &Field) -> Result<NewField> {
+fn field(field: &Field) -> Result<NewSassField> {
     let Field { name, runs, shift, is_published, meaning, .. } = field.clone();
     let syntax = field.syntax.parse().with_context(|| format!("{name} has an unknown syntax"))?;
-    Ok(NewField { name, syntax, runs, shift, is_published, meaning })
+    Ok(NewSassField { name, syntax, runs, shift, is_published, meaning })
 }
 
 /// Also gives the bits of its `<fields>`.
-fn parse_text(text: &str, family: &Family) -> Result<(NewText, u128)> {
+fn parse_text(text: &str, family: &Family) -> Result<(NewSassText, u128)> {
     let mut pieces = text.split('<');
     let (mut literal, mut holes, mut bits) = (pieces.next().unwrap_or_default().to_owned(), Vec::new(), 0);
     for piece in pieces {
@@ -98,5 +104,5 @@ fn parse_text(text: &str, family: &Family) -> Result<(NewText, u128)> {
         bits |= family.fields[index].mask();
         literal += rest;
     }
-    Ok((NewText { literal, holes }, bits))
+    Ok((NewSassText { literal, holes }, bits))
 }

@@ -1,7 +1,7 @@
 //! What has to change in a program for some targets. Each line of AMD's is assembled for them.
 
 use super::finding::{Finding, Impact};
-use crate::amd::{Encoded, Options, Wave};
+use crate::amd::{Dialect, Encoded, Options, Unresolved, Wave};
 use crate::compare::{Fate, Port};
 use crate::db::operand::Syntax;
 use crate::db::{EntryId, Isa, Scope, TargetId, TargetSet};
@@ -127,7 +127,9 @@ impl PortCheck {
     fn amd(&self, program: &Program, statement: &Statement, own: TargetSet, target: TargetId) -> Examined {
         let (text, before) = source(program, statement, if self.to.is_none() { target.into() } else { own });
         let wave = self.options.wave.or_else(|| wave_of(program, statement, &text, before.as_ref()?, own));
-        let item = program.assemble(statement.line, &text, target, Some(Options { wave, ..self.options }));
+        let true16 = self.options.true16.or_else(|| syntax_for(target, before.as_ref()?, own));
+        let assemble = |true16| program.assemble(statement.line, &text, target, Some(Options { wave, true16 }));
+        let item = assemble(true16);
         let ports = statement.operations().flat_map(|(_, meanings)| ports(meanings, own, target));
         let finding = match &item {
             Item::Refused { refusal, .. } => {
@@ -135,7 +137,9 @@ impl PortCheck {
                     text.get(refusal.place.clone()).filter(|culprit| refusal.place.start > 0 && !culprit.is_empty());
                 let culprit = culprit.map(|culprit| format!("`{culprit}`: ")).unwrap_or_default();
                 let mnemonic = text.split_whitespace().next().unwrap_or_default();
-                let reason = format!("{mnemonic} is refused on {}: {culprit}{refusal}", target.name());
+                let reason = true16.and_then(|true16| respelled(&assemble(Some(!true16)), true16));
+                let reason = reason.unwrap_or_else(|| format!("{culprit}{refusal}"));
+                let reason = format!("{mnemonic} is refused on {}: {reason}", target.name());
                 let is_spelled = statement
                     .operations()
                     .all(|(_, meanings)| meanings.iter().any(|meaning| meaning.targets.contains(target)));
@@ -155,7 +159,7 @@ impl PortCheck {
                     .min()
             }
         };
-        Examined { finding, is_partial: item.open().iter().any(|(_, kind)| *kind != crate::amd::Unresolved::Label) }
+        Examined { finding, is_partial: item.open().iter().any(|(_, kind)| *kind != Unresolved::Label) }
     }
 }
 
@@ -193,6 +197,25 @@ fn wave_of(program: &Program, statement: &Statement, text: &str, before: &Encode
         || program.assemble(statement.line, text, dialect.target, Some(Options { wave: Some(other), true16: None }));
     let is_open = || own.len() > 1 || in_other().encoded().is_some_and(|encoded| encoded.dialect.wave == other);
     stated.or_else(|| (!is_open()).then_some(dialect.wave))
+}
+
+/// Whether another GPU's assembler wants true16 syntax. Both count for a file's own GPU, and for a line that shows that
+/// the file is not assembled with the default.
+fn syntax_for(target: TargetId, before: &Encoded, own: TargetSet) -> Option<bool> {
+    let by_default = |target| Dialect::new(target, Options::default()).true16;
+    (!own.contains(target) && before.dialect.true16 == by_default(before.dialect.target)).then(|| by_default(target))
+}
+
+/// How to write a line that is valid only in the other 16-bit syntax.
+fn respelled(in_other: &Item, true16: bool) -> Option<String> {
+    let Encoded { dialect, .. } = in_other.encoded()?;
+    let wanted = Dialect::new(dialect.target, Options { wave: Some(dialect.wave), true16: Some(true16) });
+    let advice = wanted.decode(in_other.words()).map(|encoded| format!("write `{}`, or ", encoded.text()));
+    let (syntax, sign, switch) = if true16 { ("names", '-', "off") } else { ("does not name", '+', "on") };
+    Some(format!(
+        "its assembler {syntax} the half of a VGPR; {}assemble with -mattr={sign}real-true16 and check with --true16 {switch}",
+        advice.unwrap_or_default()
+    ))
 }
 
 /// What becomes of each thing that a mnemonic can have meant, with that meaning if it is one of several.

@@ -60,7 +60,7 @@ fn objects(builtin: &'static Builtin, context: Context, out: &mut Output) -> std
             signature: builtin.signature(),
             intrinsic: builtin.lowered(),
             targets: names(*code.targets & here),
-            name: instructions.first().copied().filter(|_| code.outcome == db::Outcome::Gives),
+            name: instructions.first().copied().filter(|_| code.outcome == db::Compiled::Gives),
             outcome: code.outcome.into(),
             instructions,
             note: &builtin.note,

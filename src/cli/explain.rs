@@ -22,7 +22,7 @@ pub fn run(arguments: &[String], choice: &Choice, out: &mut Output) -> Outcome {
         Question::Name(name) => reference::show(&name, context, out),
         Question::Immediate(value) => {
             let page = Page::immediate(value, context);
-            Ok(if out.json { out.object(&json::Note::new(&page)) } else { out.page(&page) }?)
+            Ok(if out.json { out.object(&json::NoteObject::new(&page)) } else { out.page(&page) }?)
         }
         Question::Logic(table) if out.json => {
             Ok(out.object(&json::CodeObject::logic(text.trim(), table, context.scope))?)

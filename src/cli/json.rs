@@ -18,7 +18,7 @@ fn bytes(words: &[u32]) -> String {
 }
 
 #[derive(Serialize)]
-pub struct Summary {
+pub struct EntryObject {
     name: &'static str,
     isa: &'static str,
     kind: &'static str,
@@ -27,7 +27,7 @@ pub struct Summary {
     targets: Vec<&'static str>,
 }
 
-impl Summary {
+impl EntryObject {
     pub fn new(id: EntryId) -> Self {
         let entry = id.get();
         let aliases =
@@ -47,38 +47,38 @@ impl Summary {
 }
 
 #[derive(Serialize)]
-pub struct Full {
+pub struct FullObject {
     #[serde(flatten)]
-    summary: Summary,
+    summary: EntryObject,
     description: &'static str,
     operation: &'static str,
     builtins: Vec<&'static str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    cost: Vec<Cost>,
+    cost: Vec<CostObject>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    cycles: Vec<Cycles>,
-    encodings: Vec<Encoding>,
+    cycles: Vec<CyclesObject>,
+    encodings: Vec<EncodingObject>,
     #[serde(skip_serializing_if = "Option::is_none")]
     category: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     syntax: Option<&'static str>,
 }
 
-impl Full {
+impl FullObject {
     pub fn new(id: EntryId, context: Context) -> Self {
         let entry = id.get();
         let targets = *entry.targets & context.scope.targets;
         Self {
-            summary: Summary::new(id),
+            summary: EntryObject::new(id),
             description: &id.text().description,
             operation: &id.text().operation,
             builtins: db::Builtin::giving(id, targets).map(|(builtin, _)| builtin.name.as_str()).collect(),
-            cost: id.costs(targets).map(|cost| Cost::new(cost, targets)).collect(),
-            cycles: Cycles::all(id, targets),
+            cost: id.costs(targets).map(|cost| CostObject::new(cost, targets)).collect(),
+            cycles: CyclesObject::all(id, targets),
             encodings: entry
                 .encodings(targets)
-                .flat_map(|encoding| Encoding::all(encoding, *encoding.targets & targets, context))
-                .chain(sass::forms_of(id, targets).map(|(family, form)| Encoding::of_sass(family, form, targets)))
+                .flat_map(|encoding| EncodingObject::all(encoding, *encoding.targets & targets, context))
+                .chain(sass::forms_of(id, targets).map(|(family, form)| EncodingObject::of_sass(family, form, targets)))
                 .collect(),
             category: entry.category(),
             syntax: if let Facts::Ptx(ptx) = &entry.facts { Some(&ptx.syntax) } else { None },
@@ -88,13 +88,13 @@ impl Full {
 
 /// The compiler's estimate.
 #[derive(Serialize)]
-struct Cost {
+struct CostObject {
     targets: Vec<&'static str>,
     units: Vec<&'static str>,
     latencies: Vec<u16>,
 }
 
-impl Cost {
+impl CostObject {
     fn new(cost: &'static db::Cost, on: TargetSet) -> Self {
         let latencies = cost.latencies.iter().map(|latency| latency.to_native()).collect();
         Self { targets: names(*cost.targets & on), units: cost.units.split(' ').collect(), latencies }
@@ -103,14 +103,14 @@ impl Cost {
 
 /// AMD's figure for a matrix instruction.
 #[derive(Serialize)]
-struct Cycles {
+struct CyclesObject {
     targets: Vec<&'static str>,
     #[serde(skip_serializing_if = "str::is_empty")]
     variant: &'static str,
     cycles: u16,
 }
 
-impl Cycles {
+impl CyclesObject {
     fn all(id: EntryId, on: TargetSet) -> Vec<Self> {
         let row = |((variant, cycles), targets)| Self { targets: names(targets), variant, cycles };
         id.cycles(on).into_iter().map(row).collect()
@@ -118,23 +118,23 @@ impl Cycles {
 }
 
 #[derive(Serialize)]
-struct Encoding {
+struct EncodingObject {
     targets: Vec<&'static str>,
     format: &'static str,
     size: u32,
     opcode: Option<u32>,
     mask: String,
     r#match: String,
-    fields: Vec<Field>,
+    fields: Vec<FieldObject>,
     /// `null` for an instruction that LLVM lacks, and for SASS of which no sample is known.
-    example: Option<Example>,
+    example: Option<ExampleObject>,
     /// Who lists an instruction that LLVM lacks; for SASS, the evidence.
     #[serde(skip_serializing_if = "str::is_empty")]
     source: &'static str,
 }
 
 #[derive(Serialize, PartialEq)]
-struct Example {
+struct ExampleObject {
     text: String,
     bytes: String,
     /// AMD's modes in which the text means these bytes.
@@ -144,13 +144,13 @@ struct Example {
     true16: Option<bool>,
 }
 
-impl Encoding {
+impl EncodingObject {
     /// One for each example that the targets have: their default modes can give the same bits another text.
     fn all(encoding: &'static db::Encoding, targets: TargetSet, context: Context) -> Vec<Self> {
         let examples = TargetSet::group(targets.by_generation().map(|(_, share)| {
             let example = share.representative().and_then(|target| encoding.example(target, context.options));
             (
-                example.map(|example| Example {
+                example.map(|example| ExampleObject {
                     text: example.text(),
                     bytes: bytes(example.words()),
                     wave: Some(example.dialect.wave as u8),
@@ -162,8 +162,11 @@ impl Encoding {
         let layout = encoding.layout();
         let with_example = |(example, targets)| {
             let [mask, r#match] = encoding.mask_and_match();
-            let field =
-                |field: &'static db::Field| Field { name: &field.name, hi: field.low + field.width - 1, lo: field.low };
+            let field = |field: &'static db::Field| FieldObject {
+                name: &field.name,
+                hi: field.low + field.width - 1,
+                lo: field.low,
+            };
             Self {
                 targets: names(targets),
                 format: &layout.format,
@@ -179,7 +182,7 @@ impl Encoding {
         examples.into_iter().map(with_example).collect()
     }
 
-    fn of_sass(family: &'static db::sass::Family, form: &'static db::sass::Form, targets: TargetSet) -> Self {
+    fn of_sass(family: &'static db::sass::SassFamily, form: &'static db::sass::SassForm, targets: TargetSet) -> Self {
         let example = family.example(form);
         let [mask, r#match] = form.mask_and_match(family);
         let shown = example.map_or(family.bare(form), |(instruction, _)| instruction);
@@ -191,7 +194,7 @@ impl Encoding {
             mask,
             r#match,
             fields: fields(shown.fields()).into_iter().map(|field| field.field).collect(),
-            example: example.map(|(_, text)| Example {
+            example: example.map(|(_, text)| ExampleObject {
                 text: text.into(),
                 bytes: bytes(&shown.words()),
                 wave: None,
@@ -203,7 +206,7 @@ impl Encoding {
 }
 
 #[derive(Serialize)]
-struct Field {
+struct FieldObject {
     name: &'static str,
     hi: u8,
     lo: u8,
@@ -212,14 +215,14 @@ struct Field {
 #[derive(Serialize)]
 struct FieldWithValue {
     #[serde(flatten)]
-    field: Field,
+    field: FieldObject,
     value: u32,
     meaning: String,
 }
 
 fn fields(fields: Vec<FieldValue>) -> Vec<FieldWithValue> {
     let convert = |field: FieldValue| FieldWithValue {
-        field: Field { name: field.name, hi: field.high(), lo: field.low },
+        field: FieldObject { name: field.name, hi: field.high(), lo: field.low },
         value: field.value,
         meaning: field.meaning,
     };
@@ -227,7 +230,7 @@ fn fields(fields: Vec<FieldValue>) -> Vec<FieldWithValue> {
 }
 
 #[derive(Serialize)]
-struct Piece {
+struct PieceObject {
     kind: &'static str,
     text: String,
     meaning: String,
@@ -235,8 +238,8 @@ struct Piece {
     evidence: Option<&'static str>,
 }
 
-fn pieces(line: &ParsedLine) -> Vec<Piece> {
-    let convert = |piece: LinePiece| Piece {
+fn pieces(line: &ParsedLine) -> Vec<PieceObject> {
+    let convert = |piece: LinePiece| PieceObject {
         kind: piece.kind.into(),
         text: piece.text,
         meaning: piece.meaning.replace('`', ""),
@@ -277,7 +280,7 @@ pub struct CodeObject {
     complete: Option<bool>,
     /// For SASS and PTX.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pieces: Vec<Piece>,
+    pieces: Vec<PieceObject>,
     #[serde(skip_serializing_if = "Option::is_none")]
     table: Option<u8>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -400,13 +403,13 @@ impl CodeObject {
 }
 
 #[derive(Serialize)]
-pub struct Target {
+pub struct TargetObject {
     name: &'static str,
     generation: &'static str,
     products: Vec<&'static str>,
 }
 
-impl Target {
+impl TargetObject {
     pub fn new(target: TargetId) -> Self {
         let products = target.get().products.iter().map(|product| product.as_str()).collect();
         Self { name: target.name(), generation: &target.generation().id, products }
@@ -415,11 +418,11 @@ impl Target {
 
 /// An explanation that is only text.
 #[derive(Serialize)]
-pub struct Note {
+pub struct NoteObject {
     text: String,
 }
 
-impl Note {
+impl NoteObject {
     pub fn new(page: &Page) -> Self {
         Self { text: page.lines(usize::from(u16::MAX)).iter().map(|line| line.text() + "\n").collect() }
     }

@@ -30,7 +30,7 @@ pub fn show(name: &str, context: Context, out: &mut Output) -> Outcome {
     }
     for (index, named) in named.iter().enumerate() {
         if out.json {
-            out.object(&json::Full::new(named.entry, context))?;
+            out.object(&json::FullObject::new(named.entry, context))?;
             continue;
         }
         if index > 0 {
@@ -45,7 +45,7 @@ pub fn list(kind: Kind, full: bool, context: Context, out: &mut Output) -> Outco
     let mut entries = EntryId::all().filter(|&entry| entry.key().kind == kind && context.scope.has(entry));
     match (full, out.json) {
         (false, _) => rows(&entries.map(|entry| Hit { entry, via: None }).collect::<Vec<_>>(), context, out),
-        (true, true) => Ok(entries.try_for_each(|entry| out.object(&json::Full::new(entry, context)))?),
+        (true, true) => Ok(entries.try_for_each(|entry| out.object(&json::FullObject::new(entry, context)))?),
         (true, false) => {
             Ok(entries.try_for_each(|entry| out.page(&Page::entry(entry, context, 0)).and_then(|()| out.end_line()))?)
         }
@@ -55,7 +55,7 @@ pub fn list(kind: Kind, full: bool, context: Context, out: &mut Output) -> Outco
 pub fn targets(context: Context, out: &mut Output) -> Outcome {
     for target in context.scope.targets.iter() {
         if out.json {
-            out.object(&json::Target::new(target))?;
+            out.object(&json::TargetObject::new(target))?;
         } else {
             let products: Vec<_> = target.get().products.iter().map(|product| product.as_str()).collect();
             let rest = format!("{:10} {}", target.generation().name, products.join(", "));
@@ -69,7 +69,7 @@ fn rows(hits: &[Hit], context: Context, out: &mut Output) -> Outcome {
     let width = hits.iter().map(|hit| hit.entry.get().name.len()).max().unwrap_or(0).min(32);
     for &Hit { entry, via } in hits {
         if out.json {
-            out.object(&json::Summary::new(entry))?;
+            out.object(&json::EntryObject::new(entry))?;
         } else {
             let via = via.map(|name| format!(" (as {name})")).unwrap_or_default();
             let rest = format!("  {:9} {}{via}", tag(entry, context.scope), entry.get().summary);

@@ -87,6 +87,12 @@ impl fmt::Display for Port {
             Fate::Redefined { .. } => write!(formatter, "{name} is redefined on {to}"),
             Fate::Missing => write!(formatter, "{name} is missing on {to}"),
         }?;
-        self.advice().map_or(Ok(()), |advice| write!(formatter, "; {advice}"))
+        match (self.advice(), self.fate) {
+            (Some(advice), Fate::Redefined { now, .. }) if advice.instead[..] == [now] => {
+                write!(formatter, ": {}", advice.note)
+            }
+            (Some(advice), _) => write!(formatter, "; {advice}"),
+            (None, _) => Ok(()),
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Finds builtins and costs.
 
-use super::schema::builtins::{Builtin, Code, Cost, Outcome};
+use super::schema::builtins::{Builtin, Code, Compiled, Cost};
 use super::{EntryId, TargetSet, db};
 
 const CLANG_PREFIX: &str = "__builtin_amdgcn_";
@@ -67,7 +67,7 @@ impl Builtin {
     }
 
     pub fn links(&self) -> impl Iterator<Item = &Code> {
-        self.code.iter().filter(|code| code.outcome == Outcome::Gives)
+        self.code.iter().filter(|code| code.outcome == Compiled::Gives)
     }
 
     /// The instructions that it gives on any of some targets.
@@ -77,7 +77,7 @@ impl Builtin {
 
     /// Where a call compiles.
     pub fn targets(&self) -> TargetSet {
-        self.code.iter().filter(|code| code.outcome != Outcome::Fails).map(|code| *code.targets).collect()
+        self.code.iter().filter(|code| code.outcome != Compiled::Fails).map(|code| *code.targets).collect()
     }
 
     pub fn is_cuda(&self) -> bool {

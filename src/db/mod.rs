@@ -13,14 +13,14 @@ mod target_names;
 pub use builtins::Mention;
 pub use matrix::{Element, Place};
 pub use schema::amd::{Amd, Encoding, Field, Form, Half, Layout, PREFIX_BITS, Signature, Spelling, Symbol};
-pub use schema::behaviour::{Flow, MsbSource, RegisterFile, Resource};
-pub use schema::builtins::{Builtin, Code, Cost, Outcome};
+pub use schema::behaviour::{Flow, MsbSource, Resource, SassRegisterFile};
+pub use schema::builtins::{Builtin, Code, Compiled, Cost};
 pub use schema::matrix::{Fragment, Matrix, Product};
 pub use schema::{Advice, Name, Part, TargetId, TargetSet, Text, words};
 pub use schema::{Alias, Database, Entry, EntryId, Facts, Generation, Isa, Kind, Origin, Ptx, SearchKey, Target};
 pub use schema::{assembler, lines, opcode, operand, sass};
+pub use scope::UnknownArchitecture;
 pub use scope::{Family, Scope};
-pub use target_names::UnknownArchitecture;
 
 static BYTES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/database.bin"));
 

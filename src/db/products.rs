@@ -1,6 +1,5 @@
 //! The target of a product, from a part of its name or from all that a driver prints.
 
-use super::target_names::squash;
 use super::{Family, Scope, TargetId, TargetSet, UnknownArchitecture, words};
 
 type ProductMatch = Option<Result<Scope, UnknownArchitecture>>;
@@ -92,4 +91,9 @@ fn decide(mut found: Vec<(TargetId, &str)>) -> ProductMatch {
             Some(Err(UnknownArchitecture::Ambiguous(choices.collect())))
         }
     }
+}
+
+/// The letters and digits of a name.
+pub(super) fn squash(name: &str) -> String {
+    words(name).replace(' ', "")
 }

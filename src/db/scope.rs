@@ -111,3 +111,11 @@ impl std::fmt::Display for Scope {
         }
     }
 }
+
+#[derive(Debug, thiserror::Error)]
+pub enum UnknownArchitecture {
+    #[error("no architecture has that name; the nearest are {}", .0.join(", "))]
+    Unknown(Vec<&'static str>),
+    #[error("that name fits several targets: {}", .0.join(", "))]
+    Ambiguous(Vec<String>),
+}

@@ -1,17 +1,10 @@
 //! Every spelling of a target: ids, triples, versions, generations and families.
 
 use super::operand::Table;
-use super::{Family, Scope, TargetId, TargetSet, db, nearest, products, words};
+use super::products::{self, squash};
+use super::{Family, Scope, TargetId, TargetSet, UnknownArchitecture, db, nearest};
 use std::str::FromStr;
 use strum::VariantArray;
-
-#[derive(Debug, thiserror::Error)]
-pub enum UnknownArchitecture {
-    #[error("no architecture has that name; the nearest are {}", .0.join(", "))]
-    Unknown(Vec<&'static str>),
-    #[error("that name fits several targets: {}", .0.join(", "))]
-    Ambiguous(Vec<String>),
-}
 
 impl TargetId {
     /// The target with exactly this name.
@@ -52,11 +45,6 @@ impl FromStr for Scope {
         let of_product = || products::by_part(bare).or_else(|| products::within(&text));
         by_sub_architecture(&text).map(Ok).or_else(of_product).unwrap_or_else(|| Err(unknown(bare)))
     }
-}
-
-/// The letters and digits of a name.
-pub(super) fn squash(name: &str) -> String {
-    words(name).replace(' ', "")
 }
 
 fn by_name(text: &str) -> Option<Scope> {

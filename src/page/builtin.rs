@@ -1,7 +1,7 @@
 //! The page of a builtin, and the sections about builtins and cost on an instruction's page.
 
 use super::{Block, Context, Language, Page, Role, Span, Spans, Topic, plain, prose, spaced};
-use crate::db::{Builtin, Code, EntryId, Mention, Outcome, Scope, TargetSet, db, nearest};
+use crate::db::{Builtin, Code, Compiled, EntryId, Mention, Scope, TargetSet, db, nearest};
 
 const SIMILAR_NAMES: usize = 3;
 
@@ -137,10 +137,10 @@ fn declaration(builtin: &'static Builtin) -> [Block; 2] {
 fn outcome(code: &Code) -> Spans {
     let links = spaced(code.entries.iter().map(|&entry| Span::link(entry.get().name.as_str(), entry)));
     match (code.outcome, &code.entries[..]) {
-        (Outcome::Fails, _) => plain("An error in the code generator"),
-        (Outcome::Expands, []) => plain("No instruction of its own"),
-        (Outcome::Expands, _) => [plain("A sequence with "), links].concat(),
-        (Outcome::Gives, [entry]) => {
+        (Compiled::Fails, _) => plain("An error in the code generator"),
+        (Compiled::Expands, []) => plain("No instruction of its own"),
+        (Compiled::Expands, _) => [plain("A sequence with "), links].concat(),
+        (Compiled::Gives, [entry]) => {
             let places = code.targets.iter().map(|target| {
                 let encoding = entry.get().encodings(target.into()).next()?;
                 Some((encoding.layout().format.as_str(), encoding.opcode.as_ref()?.to_native()))
@@ -149,7 +149,7 @@ fn outcome(code: &Code) -> Spans {
             let place = place.map(|(format, opcode)| Span::plain(format!("  {format} opcode {opcode} ({opcode:#x})")));
             links.into_iter().chain(place).collect()
         }
-        (Outcome::Gives, _) => [plain("By its arguments, one of "), links].concat(),
+        (Compiled::Gives, _) => [plain("By its arguments, one of "), links].concat(),
     }
 }
 

@@ -4,18 +4,18 @@ use super::builtin::shown_targets;
 use super::fields::{bit_range, coloured, encoding_tabs, field_role, halves, only_encoding, value_text};
 use super::{Block, Context, MachineCode, Page, Role, Span, Spans, Topic, plain};
 use crate::bits::FieldValue;
-use crate::db::sass::{Family, Form};
-use crate::db::{EntryId, Family as Tab, Scope, TargetSet};
+use crate::db::sass::{SassFamily, SassForm};
+use crate::db::{EntryId, Family, Scope, TargetSet};
 use crate::nvidia::line::{ParsedLine, Verdict};
 use crate::nvidia::sass::{Control, FilledHole, SassInstruction, SassWords, forms_of};
 
 const UNSEEN: &str = "That it exists there rests on published lists, and is assumed for chips newer than those.";
 
 /// The forms that a page shows: those of the family that has the most examples, and of those the latest.
-pub(super) fn shown_forms(id: EntryId, scope: Scope) -> Vec<(&'static Family, &'static Form)> {
+pub(super) fn shown_forms(id: EntryId, scope: Scope) -> Vec<(&'static SassFamily, &'static SassForm)> {
     let forms: Vec<_> = forms_of(id, shown_targets(id, scope)).collect();
     let families = forms.chunk_by(|first, second| std::ptr::eq(first.0, second.0));
-    let rank = |forms: &&[(&Family, &Form)]| forms.iter().map(|(_, form)| form.seen.len().min(2)).max();
+    let rank = |forms: &&[(&SassFamily, &SassForm)]| forms.iter().map(|(_, form)| form.seen.len().min(2)).max();
     let mut shown = families.max_by_key(rank).unwrap_or_default().to_vec();
     shown.sort_by_key(|(_, form)| form.seen.is_empty());
     shown
@@ -113,7 +113,7 @@ impl Page {
 
     /// The opcode's bits on each family.
     pub(super) fn add_sass_opcodes(&mut self, id: EntryId) {
-        let forms: Vec<_> = forms_of(id, Tab::Sass.targets()).collect();
+        let forms: Vec<_> = forms_of(id, Family::Sass.targets()).collect();
         let families = forms.chunk_by(|first, second| std::ptr::eq(first.0, second.0)).map(|forms| {
             let opcodes: Vec<_> = forms.iter().map(|(_, form)| format!("{:#05x}", form.opcode())).collect();
             (opcodes.join(" "), forms.iter().map(|(_, form)| *form.targets & *id.get().targets).collect())
@@ -129,7 +129,7 @@ impl Page {
     }
 }
 
-fn evidence(form: &Form, targets: TargetSet) -> String {
+fn evidence(form: &SassForm, targets: TargetSet) -> String {
     let seen: TargetSet = form.seen.iter().map(|target| Scope::chip(target).targets).collect();
     let source = match *form.seen {
         _ if seen.is_empty() => "published by the community".into(),

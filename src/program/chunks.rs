@@ -1,7 +1,7 @@
 //! The machine code of a text, a line at a time: the words beside its assembly, or else the numbers of a dump.
 
 use super::dump::{Chunk, DumpError, DumpFault, DumpReader, Order};
-use super::layout::{Parts, Printed, first_word};
+use super::layout::{Parts, PrintedCode, first_word};
 use super::text::LineReader;
 use crate::amd::instructions_called;
 use std::collections::VecDeque;
@@ -103,9 +103,9 @@ impl State {
                 return problem("this word is the rest of an instruction that starts before the listing");
             }
             // A hang report marks a wave's place by repeating the instruction above.
-            Some(marker @ Printed::Marker(_)) if self.previous.starts_with(&marker.bytes()) => return Ok(()),
-            Some(printed @ Printed::Bytes(_)) => (printed.bytes(), Order::Bytes),
-            Some(printed @ Printed::Sass(_)) => (printed.bytes(), Order::Quads),
+            Some(marker @ PrintedCode::Marker(_)) if self.previous.starts_with(&marker.bytes()) => return Ok(()),
+            Some(printed @ PrintedCode::Bytes(_)) => (printed.bytes(), Order::Bytes),
+            Some(printed @ PrintedCode::Sass(_)) => (printed.bytes(), Order::Quads),
             Some(printed) => (printed.bytes(), Order::Words),
             None => match parts.code.strip_prefix("(then repeated ").map(|rest| first_word(rest).0.parse()) {
                 Some(Ok(count @ ..=MOST_REPEATS)) => (self.previous.repeat(count), Order::Words),
@@ -116,7 +116,7 @@ impl State {
                 None => return Ok(()),
             },
         };
-        self.has_fixups |= parts.printed.is_some_and(Printed::has_fixups);
+        self.has_fixups |= parts.printed.is_some_and(PrintedCode::has_fixups);
         self.next_address = parts.address.map(|address| address.wrapping_add(bytes.len() as u64));
         if parts.printed.is_some() {
             self.previous.clone_from(&bytes);

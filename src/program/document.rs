@@ -1,12 +1,13 @@
 //! A file or a paste with the ways to read it, of which one is open.
 
 use super::Program;
+use super::choice::Choice;
 use super::chunks::{ChunkError, Chunks};
 use super::container::{Container, ContainerError, Image, Region};
 use super::dump::{Chunk, Order};
-use super::layout::{Parts, Printed};
+use super::layout::{Parts, PrintedCode};
 use super::readings::{Content, Digits, MAX_TRIED_BYTES, Orders, Reading};
-use super::source::{Choice, Contents, Source};
+use super::source::{Contents, Source};
 use super::text::{LineReader, one_line};
 use crate::amd::Options;
 use crate::db::{Isa, TargetSet};
@@ -71,7 +72,7 @@ impl Document {
     pub fn of_line(line: &str, choice: &Choice) -> Result<Self, ReadError> {
         let printed = Parts::of(line).printed;
         let chunks = Chunks::new(LineReader::of_text(line), printed.is_some()).into();
-        let is_sass = matches!(printed, Some(Printed::Sass(_)));
+        let is_sass = matches!(printed, Some(PrintedCode::Sass(_)));
         Self::new(Contents::Dump { chunks, stated: None, notes: Vec::new(), is_sass }, choice, Orders::Likeliest)
     }
 

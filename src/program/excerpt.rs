@@ -7,7 +7,7 @@ use super::dump::Order;
 use super::statement::Statement;
 use super::trial::{Trial, accepted};
 use crate::amd::Options;
-use crate::db::{Isa, TargetSet};
+use crate::db::{Isa, Scope, TargetSet};
 use std::cell::{LazyCell, OnceCell};
 use std::rc::Rc;
 
@@ -93,7 +93,7 @@ impl Excerpt {
 
     /// How it was read, and for which targets. Lines of SASS and PTX say that themselves.
     pub fn caption(&self) -> Option<String> {
-        let (targets, is_amd) = (self.targets, self.targets.overlaps(Isa::Amdgpu.targets()));
+        let (targets, is_amd) = (Scope::from(self.targets), self.targets.overlaps(Isa::Amdgpu.targets()));
         match self.order {
             None if self.program.is_machine_code() => Some(format!("Read for {targets}")),
             None => is_amd.then(|| format!("Read as assembly, on {targets}")),

@@ -4,32 +4,12 @@ use super::Program;
 use super::item::Item;
 use super::items::spells;
 use super::statement::{Statement, StatementKind};
-use crate::amd::{Options, Wave};
-use crate::db::{Isa, TargetSet, db};
-use rustc_hash::{FxHashSet, FxHasher};
+use crate::db::{Isa, TargetSet};
+use rustc_hash::FxHasher;
 use std::hash::Hasher;
 
 /// It bounds the time and the memory that a file can ask for. Later shapes are judged by their mnemonics alone.
 const MOST_SHAPES: usize = 1 << 14;
-
-pub(super) struct Fit {
-    pub targets: TargetSet,
-    /// No line has been passed over because none of the targets has its instruction.
-    pub is_exact: bool,
-    /// Lines that differ only in the numbers of their operands are tried once.
-    shapes: FxHashSet<u64>,
-}
-
-impl Fit {
-    pub fn new(options: Options) -> Self {
-        let unable = if options.wave == Some(Wave::W32) {
-            Isa::Amdgpu.targets() - db().amd.wave32
-        } else {
-            TargetSet::default()
-        };
-        Self { targets: Isa::Common.targets() - unable, is_exact: true, shapes: FxHashSet::default() }
-    }
-}
 
 impl Program {
     /// Keeps the targets that take a statement. What none takes may be in another assembler's syntax, and says nothing.

@@ -1,6 +1,6 @@
 //! The statements of a line of text, with the machine code that is printed around them.
 
-use super::layout::{Parts, Printed, first_word};
+use super::layout::{Parts, PrintedCode, first_word};
 use super::names::{Meaning, Meanings};
 use super::outline::Dependent;
 use super::recognise::{Found, Recogniser, Surroundings};
@@ -165,11 +165,11 @@ impl Program {
 }
 
 pub(super) fn has_amd_words(parts: &Parts) -> bool {
-    matches!(parts.printed, Some(Printed::Words(_) | Printed::Bytes(_)))
+    matches!(parts.printed, Some(PrintedCode::Words(_) | PrintedCode::Bytes(_)))
 }
 
 pub(super) fn words_of(parts: &Parts) -> Vec<u32> {
-    let bytes = parts.printed.filter(|_| has_amd_words(parts)).map_or_else(Vec::new, Printed::bytes);
+    let bytes = parts.printed.filter(|_| has_amd_words(parts)).map_or_else(Vec::new, PrintedCode::bytes);
     bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
 }
 
@@ -188,7 +188,7 @@ fn words_from(lines: &NumberedLines, line: usize) -> Vec<u32> {
 
 fn add_amd_words(statement: &mut Statement, lines: &NumberedLines, parts: &Parts) {
     statement.words = words_of(parts);
-    statement.has_fixups = parts.printed.is_some_and(Printed::has_fixups);
+    statement.has_fixups = parts.printed.is_some_and(PrintedCode::has_fixups);
     if statement.words.len() == 1 {
         // umr prints each further word on a line of its own.
         let below = lines.lines_from(statement.line + 1).take(4 * MAX_DWORDS).filter(|line| !line.is_empty());
@@ -202,8 +202,8 @@ fn add_sass_words(statement: &mut Statement, lines: &NumberedLines, parts: &Part
     let below =
         || lines.lines_from(statement.line + 1).take(4).map(Parts::of).find(|parts| !is_filler(parts))?.lone_word();
     let quads = match parts.printed {
-        Some(Printed::Sass(low)) if parts.address.is_none_or(|address| address % 16 == 0) => [Some(low), below()],
-        Some(Printed::Sass(word)) => [Some(word), None],
+        Some(PrintedCode::Sass(low)) if parts.address.is_none_or(|address| address % 16 == 0) => [Some(low), below()],
+        Some(PrintedCode::Sass(word)) => [Some(word), None],
         // The second of a dual-issue pair has its word below it.
         _ if parts.code.ends_with('}') && parts.address.is_some() => [below(), None],
         _ => return,

@@ -6,8 +6,10 @@
 
 mod barriers;
 mod blocks;
+mod choice;
 mod chunks;
 mod code;
+mod code_lines;
 pub mod container;
 mod document;
 pub mod dump;
@@ -33,6 +35,7 @@ mod trial;
 
 pub use barriers::Barrier;
 pub use blocks::BasicBlock;
+pub use choice::Choice;
 pub use chunks::{ChunkError, Chunks};
 pub use document::{Document, ReadError, raw_chunk};
 pub use excerpt::Excerpt;
@@ -40,7 +43,7 @@ pub use item::Item;
 pub use names::Meaning;
 pub use outline::{Kernel, StatedResource};
 pub use readings::{MAX_TRIED_BYTES, Orders, Reading, order_note};
-pub use source::{Choice, Contents, Source};
+pub use source::{Contents, Source};
 pub use statement::{Statement, StatementKind};
 pub use stream::{Decoded, Stream};
 pub use summary::Summary;
@@ -49,11 +52,10 @@ pub use trial::{encodings, first_instructions};
 
 use crate::amd::Options;
 use crate::db::{Isa, TargetSet};
-use code::CodeLines;
+use code_lines::CodeLines;
 use container::Region;
-use fit::Fit;
 use names::Names;
-use outline::Outline;
+use outline::{Fit, Outline};
 use std::borrow::Cow;
 use std::rc::Rc;
 use text::NumberedLines;

@@ -1,8 +1,9 @@
 //! What a survey has found in a program: its kernels, labels, addresses and targets.
 
+use super::choice::Choice;
 use super::layout::{Notice, ProfileTable, strip_start};
 use super::symbols::Symbols;
-use crate::amd::{VgprMsb, Wave};
+use crate::amd::{Options, VgprMsb, Wave};
 use crate::db::{Isa, Resource, Scope, TargetSet};
 use crate::nvidia::sass::ControlNotation;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -63,6 +64,25 @@ pub(super) enum Dependent {
     Continuation,
     /// It puts numbers among the instructions.
     Data,
+}
+
+/// The targets that a program can be for.
+pub(super) struct Fit {
+    pub targets: TargetSet,
+    /// No line has been passed over because none of the targets has its instruction.
+    pub is_exact: bool,
+    /// Lines that differ only in the numbers of their operands are tried once.
+    pub shapes: FxHashSet<u64>,
+}
+
+impl Fit {
+    pub fn new(options: Options) -> Self {
+        Self {
+            targets: Choice { options, ..Choice::default() }.targets(),
+            is_exact: true,
+            shapes: FxHashSet::default(),
+        }
+    }
 }
 
 #[derive(Default)]

@@ -3,16 +3,14 @@
 use super::chunks::Chunks;
 use super::container::{Container, is_container};
 use super::dump::is_dump_line;
-use super::layout::{Parts, Printed};
+use super::layout::{Parts, PrintedCode};
 use super::statement::StatementKind;
 use super::text::LineReader;
-use super::{Program, Rows};
-use crate::amd::{Options, Wave};
-use crate::db::{Isa, Scope, TargetSet, UnknownArchitecture, db};
+use super::{Choice, Program, Rows};
+use crate::db::TargetSet;
 use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
-use std::str::FromStr;
 
 /// The start of a file, which tells text from machine code.
 const SAMPLE_BYTES: u64 = 4096;
@@ -21,39 +19,6 @@ const HEAD_BYTES: usize = 1 << 20;
 /// So many lines of assembly make a listing, whatever numbers stand around them.
 const SURE_STATEMENTS: usize = 16;
 const MAX_PIPED_BYTES: u64 = 2 << 30;
-
-/// The targets and the syntax that the user wants a file to be read for.
-#[derive(Clone, Debug, Default)]
-pub struct Choice {
-    pub scope: Scope,
-    /// Such as `xnack-`, which tells two code objects of a bundle apart.
-    pub features: Vec<String>,
-    pub options: Options,
-}
-
-/// Takes what a [`Scope`] takes, and keeps the features after its colons.
-impl FromStr for Choice {
-    type Err = UnknownArchitecture;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let features = text.split(':').skip(1).map(str::to_lowercase).collect();
-        Ok(Self { scope: text.parse()?, features, options: Options::default() })
-    }
-}
-
-impl Choice {
-    pub(super) fn chosen(&self) -> Option<TargetSet> {
-        (self.scope != Scope::default()).then_some(self.scope.targets)
-    }
-
-    /// The targets of its scope, less AMD's that lack the wave size.
-    pub fn targets(&self) -> TargetSet {
-        match self.options.wave {
-            Some(Wave::W32) => self.scope.targets - (Isa::Amdgpu.targets() - db().amd.wave32),
-            _ => self.scope.targets,
-        }
-    }
-}
 
 pub enum Source {
     Container(Container),
@@ -168,7 +133,7 @@ impl Program {
                 None => {
                     let printed = Parts::of(text).printed;
                     (has_words, is_sass) =
-                        (has_words || printed.is_some(), is_sass || matches!(printed, Some(Printed::Sass(_))));
+                        (has_words || printed.is_some(), is_sass || matches!(printed, Some(PrintedCode::Sass(_))));
                     has_numbers = has_numbers || is_dump_line(text);
                     has_data |= self.outline.data_line == Some(line);
                 }

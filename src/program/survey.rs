@@ -1,7 +1,8 @@
 //! One pass over a program, a few lines at a time, that fills its outline.
 
-use super::code::{CodeLine, region_name};
-use super::layout::{Notice, Parts, ProfileTable, Template, first_word, hex, stated_resource, strip_start};
+use super::code::region_name;
+use super::code_lines::CodeLine;
+use super::layout::{AsmTemplate, Notice, Parts, ProfileTable, first_word, hex, stated_resource, strip_start};
 use super::listing::{has_amd_words, words_of};
 use super::outline::{Dependent, Kernel, StatedResource};
 use super::statement::{Statement, StatementKind};
@@ -191,7 +192,7 @@ impl Program {
             INERT.iter().find(|(opener, _)| strip_start(parts.code, opener).is_some()).map(|block| block.1);
         if let Some(notice) = Notice::of(&parts).filter(|_| !has_amd_words(&parts)) {
             outline.note(notice, line);
-            if !Template::is_called_in(text) {
+            if !AsmTemplate::is_called_in(text) {
                 return true;
             }
         }
@@ -200,12 +201,13 @@ impl Program {
         }
         let is_in_table = outline.tables.at(line).is_some();
         if let Some(table) = ProfileTable::starting_at(text).filter(|table| table.has_headings() || !is_in_table) {
+            table.row(text).and_then(|row| row.kernel).into_iter().for_each(|name| outline.start_kernel(&name, line));
             outline.tables.set(line + usize::from(table.has_headings()), table);
             return true;
         }
         let following = lines.lines_from(line + 1).take(LOOK_AHEAD);
-        let Some(template) = (!is_in_table).then(|| Template::read(text, following)).flatten() else { return false };
-        outline.is_host_code |= Template::is_called_in(text);
+        let Some(template) = (!is_in_table).then(|| AsmTemplate::read(text, following)).flatten() else { return false };
+        outline.is_host_code |= AsmTemplate::is_called_in(text);
         if template.is_cut_off && lines.count() > line + LOOK_AHEAD {
             outline.note_unread("template", line, || {
                 format!("starts inline assembly of over {LOOK_AHEAD} lines, whose rest is not read")

@@ -13,7 +13,7 @@ use nucleo_matcher::{Config, Matcher, Utf32Str};
 pub use question::Question;
 use std::cell::RefCell;
 use std::cmp::Reverse;
-use words::{Matches, Words, one_edit_apart};
+use words::{Matches, QueryWords, one_edit_apart};
 
 /// No name or concept is longer, and the cap keeps a huge query quick.
 const LONGEST_QUERY: usize = 200;
@@ -55,7 +55,7 @@ pub struct Query {
     filters: Vec<Filter>,
     /// Without the filters. Of a line of assembly, the mnemonic alone.
     text: String,
-    words: Words,
+    words: QueryWords,
     /// In lower case, letters and digits only.
     squashed: String,
     pattern: Pattern,
@@ -73,7 +73,7 @@ impl Query {
         let bare = Builtin::without_prefix(crate::amd::without_suffix(&text));
         Self {
             filters: filters.into_iter().filter_map(Filter::parse).collect(),
-            words: Words::new(bare),
+            words: QueryWords::new(bare),
             squashed: crate::db::words(bare).replace(' ', ""),
             pattern: Pattern::new(bare, CaseMatching::Ignore, Normalization::Never, AtomKind::Fuzzy),
             text,

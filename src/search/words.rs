@@ -38,7 +38,7 @@ const PHRASE: i32 = 15;
 const EXTRA_NAME_WORD: i32 = -12;
 
 #[derive(Default)]
-pub struct Words {
+pub struct QueryWords {
     words: Vec<String>,
     /// The whole query as typed, and with its synonyms put in.
     phrases: Vec<Phrase>,
@@ -88,7 +88,7 @@ impl Match {
 
 /// The query's words, looked up in the vocabulary.
 pub struct Matches<'a> {
-    query: &'a Words,
+    query: &'a QueryWords,
     /// By word, and then by entry.
     best: Vec<Vec<Match>>,
 }
@@ -174,7 +174,7 @@ impl Matches<'_> {
     }
 }
 
-impl Words {
+impl QueryWords {
     pub fn new(query: &str) -> Self {
         let typed = words(query);
         let all: Vec<_> = typed.split_whitespace().collect();

@@ -60,8 +60,8 @@ pub struct NewMsbPair {
 
 /// A file of numbered SASS registers.
 #[derive(Archive, Serialize)]
-#[rkyv(archived = RegisterFile)]
-pub struct NewRegisterFile {
+#[rkyv(archived = SassRegisterFile)]
+pub struct NewSassRegisterFile {
     pub prefix: String,
     /// The name of the register that reads as zero or true, or empty.
     pub null: String,
@@ -100,5 +100,5 @@ pub struct NewLimit {
 pub struct NewMachines {
     pub limits: Vec<NewLimit>,
     pub msb_pairs: Vec<NewMsbPair>,
-    pub register_files: Vec<NewRegisterFile>,
+    pub register_files: Vec<NewSassRegisterFile>,
 }

@@ -33,7 +33,7 @@ pub struct NewBuiltin {
 pub struct NewCode {
     #[rkyv(with = Once)]
     pub targets: TargetSet,
-    pub outcome: Outcome,
+    pub outcome: Compiled,
     pub entries: Vec<EntryId>,
 }
 
@@ -41,7 +41,7 @@ pub struct NewCode {
 #[rkyv(as = Self)]
 #[strum(serialize_all = "lowercase")]
 #[repr(u8)]
-pub enum Outcome {
+pub enum Compiled {
     /// One of the entries, by its arguments.
     Gives,
     /// All of the entries, which may be none.

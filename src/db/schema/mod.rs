@@ -36,7 +36,7 @@ pub struct NewDatabase {
     /// Every name and alias in lower case, sorted.
     pub names: Vec<NewName>,
     pub amd: amd::NewAmd,
-    pub sass: Vec<sass::NewFamily>,
+    pub sass: Vec<sass::NewSassFamily>,
     pub sass_samples: Vec<sass::NewSamples>,
     pub lines: lines::NewLines,
     pub machines: behaviour::NewMachines,

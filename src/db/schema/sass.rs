@@ -6,23 +6,23 @@ use strum::EnumString;
 
 /// Chips that share their encodings.
 #[derive(Archive, Serialize)]
-#[rkyv(archived = Family)]
-pub struct NewFamily {
+#[rkyv(archived = SassFamily)]
+pub struct NewSassFamily {
     pub targets: TargetSet,
     /// The bits in an instruction: 64 or 128.
     pub size: u8,
     pub guard_low: u8,
-    pub fields: Vec<NewField>,
+    pub fields: Vec<NewSassField>,
     /// Those with the most opcode bits first, and then by their bits.
-    pub forms: Vec<NewForm>,
+    pub forms: Vec<NewSassForm>,
 }
 
 /// A place for an operand.
 #[derive(Archive, Serialize)]
-#[rkyv(archived = Field)]
-pub struct NewField {
+#[rkyv(archived = SassField)]
+pub struct NewSassField {
     pub name: String,
-    pub syntax: Syntax,
+    pub syntax: SassSyntax,
     /// The lowest bit and the width of each run, from the value's lowest.
     pub runs: Vec<(u8, u8)>,
     /// The value's low bits that are not stored.
@@ -36,7 +36,7 @@ pub struct NewField {
 #[rkyv(as = Self)]
 #[strum(serialize_all = "snake_case")]
 #[repr(u8)]
-pub enum Syntax {
+pub enum SassSyntax {
     Register,
     Uniform,
     Predicate,
@@ -69,8 +69,8 @@ pub enum Guard {
 
 /// An opcode with one choice of register, immediate and constant operands.
 #[derive(Archive, Serialize)]
-#[rkyv(archived = Form)]
-pub struct NewForm {
+#[rkyv(archived = SassForm)]
+pub struct NewSassForm {
     #[rkyv(with = Once)]
     pub name: String,
     #[rkyv(with = Once)]
@@ -91,10 +91,10 @@ pub struct NewForm {
 #[rkyv(archived = Samples)]
 pub struct NewSamples {
     /// The operands that all have.
-    pub common: Vec<NewText>,
+    pub common: Vec<NewSassText>,
     /// Those with the most fixed bits first.
     pub templates: Vec<NewTemplate>,
-    pub example: Option<NewExample>,
+    pub example: Option<NewSassExample>,
 }
 
 /// The modifiers and operands that words with these bits were seen to have.
@@ -103,12 +103,12 @@ pub struct NewSamples {
 pub struct NewTemplate {
     pub mask: u128,
     pub value: u128,
-    pub text: NewText,
+    pub text: NewSassText,
 }
 
 #[derive(Archive, Serialize, Clone)]
-#[rkyv(archived = Text)]
-pub struct NewText {
+#[rkyv(archived = SassText)]
+pub struct NewSassText {
     pub literal: String,
     pub holes: Vec<Hole>,
 }
@@ -126,8 +126,8 @@ pub struct Hole {
 }
 
 #[derive(Archive, Serialize, Clone)]
-#[rkyv(archived = Example)]
-pub struct NewExample {
+#[rkyv(archived = SassExample)]
+pub struct NewSassExample {
     pub address: u64,
     pub bits: u128,
     /// As NVIDIA's tools list it.

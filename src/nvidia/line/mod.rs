@@ -5,11 +5,13 @@ mod needs;
 mod notes;
 mod operands;
 mod parsed;
+mod piece;
 mod values;
 
 pub use logic::TruthTable;
 pub use needs::{Need, Verdict};
-pub use parsed::{LinePiece, ParsedLine, PieceKind, instructions_called};
+pub use parsed::{ParsedLine, instructions_called};
+pub use piece::{LinePiece, PieceKind};
 pub use values::is_operand;
 
 use crate::db::lines::{Lowering, Usage};

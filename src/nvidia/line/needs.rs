@@ -1,5 +1,6 @@
 //! Which targets and PTX versions have what a line uses.
 
+use super::parsed::targets_running;
 use super::{ParsedLine, operands, usage};
 use crate::db::lines::{Feature, Requirement};
 use crate::db::opcode::{has_all, operand_count, version_number};
@@ -84,15 +85,6 @@ impl ParsedLine {
         }));
         needs
     }
-}
-
-/// Machine code belongs to a chip, whether its PTX was for the plain, the `a` or the `f` target.
-pub(super) fn targets_running(entry: EntryId) -> TargetSet {
-    let targets = *entry.key().targets;
-    if entry.key().isa == Isa::Ptx {
-        return targets;
-    }
-    Family::Sass.targets().by_chip().filter(|chip| chip.overlaps(targets)).collect()
 }
 
 impl Verdict {

@@ -2,7 +2,7 @@
 
 use super::{LinePiece, PieceKind};
 use crate::db::lines::Evidence;
-use crate::db::{EntryId, Isa, Kind, RegisterFile, db, opcode};
+use crate::db::{EntryId, Isa, Kind, SassRegisterFile, db, opcode};
 
 /// What goes before the brackets of a SASS operand, and what it makes of them.
 const BRACKETS: [(&str, &str); 4] = [
@@ -29,7 +29,7 @@ pub(super) fn guard(guard: &str, isa: Isa) -> LinePiece {
 
 /// The operand, and then each of its suffixes.
 pub(super) fn pieces(operand: &str, isa: Isa) -> Vec<LinePiece> {
-    let mut reader = Reader { isa, suffixes: Vec::new(), entry: None };
+    let mut reader = OperandReader { isa, suffixes: Vec::new(), entry: None };
     let meaning = reader.operand(operand);
     let mut letters = meaning.as_deref().unwrap_or("unknown kind of operand").chars();
     let sentence = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
@@ -71,19 +71,19 @@ pub(super) fn register(name: &str, isa: Isa) -> Option<(String, EntryId)> {
 }
 
 /// The file and the number of a SASS register such as `UR4`.
-pub(super) fn numbered_register(name: &str) -> Option<(&'static RegisterFile, u32)> {
+pub(super) fn numbered_register(name: &str) -> Option<(&'static SassRegisterFile, u32)> {
     let prefix = name.trim_end_matches(|digit: char| digit.is_ascii_digit());
     let file = db().machines.register_files.iter().find(|file| file.prefix == prefix)?;
     Some((file, name[prefix.len()..].parse::<u8>().ok()?.into()))
 }
 
-struct Reader<'a> {
+struct OperandReader<'a> {
     isa: Isa,
     suffixes: Vec<&'a str>,
     entry: Option<EntryId>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> OperandReader<'a> {
     fn operand(&mut self, text: &'a str) -> Option<String> {
         if let Some(constant) = constant(text) {
             return Some(constant.description);

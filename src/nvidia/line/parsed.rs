@@ -1,10 +1,8 @@
 //! One instruction as text: its guard, name, modifiers and operands.
 
-use super::needs::targets_running;
-use super::{operands, usage};
-use crate::db::lines::{Evidence, Modifier};
-use crate::db::{EntryId, Isa, Kind, TargetSet, opcode};
-use strum::IntoStaticStr;
+use super::{LinePiece, PieceKind, operands, usage};
+use crate::db::lines::Evidence;
+use crate::db::{EntryId, Family, Isa, Kind, TargetSet, opcode};
 
 #[derive(Clone)]
 pub struct ParsedLine {
@@ -16,48 +14,6 @@ pub struct ParsedLine {
     /// The name with its modifiers.
     pub opcode: String,
     pub operands: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
-#[strum(serialize_all = "lowercase")]
-pub enum PieceKind {
-    Guard,
-    Opcode,
-    Modifier,
-    Operand,
-    /// A modifier of the operand before it.
-    Suffix,
-}
-
-pub struct LinePiece {
-    pub kind: PieceKind,
-    pub text: String,
-    /// `Backticks` mark code.
-    pub meaning: String,
-    /// Of modifiers and suffixes, and of operands that are not understood.
-    pub evidence: Option<Evidence>,
-    /// The page that says more.
-    pub entry: Option<EntryId>,
-}
-
-impl LinePiece {
-    pub(super) fn new(kind: PieceKind, text: &str, meaning: String, entry: Option<EntryId>) -> Self {
-        Self { kind, text: text.into(), meaning, evidence: None, entry }
-    }
-
-    pub(super) fn modifier(kind: PieceKind, text: &str, known: &[Modifier]) -> Self {
-        let found =
-            known.iter().find_map(|known| Some((opcode::meaning_of(text, &known.pattern, &known.meaning)?, known)));
-        let (meaning, evidence) = match found {
-            Some((remark, known)) if known.evidence == Evidence::Unknown => {
-                (format!("Unknown meaning. {remark}"), known.evidence)
-            }
-            Some((meaning, known)) if !known.is_listed => (format!("On related opcodes: {meaning}"), known.evidence),
-            Some((meaning, known)) => (meaning, known.evidence),
-            None => (format!("Unknown {}", <&str>::from(kind)), Evidence::Unknown),
-        };
-        Self { evidence: Some(evidence), ..Self::new(kind, &format!(".{text}"), meaning, None) }
-    }
 }
 
 impl ParsedLine {
@@ -151,4 +107,13 @@ pub fn instructions_called(opcode: &str, isa: Isa) -> Vec<(EntryId, TargetSet)> 
     let best = candidates.filter_map(|entry| Some((opcode::fit(&entry.get().name, &opcode)?, entry))).min();
     let entries = best.into_iter().flat_map(|(_, entry)| entry.namesakes().chain([entry]));
     entries.map(|entry| (entry, targets_running(entry))).collect()
+}
+
+/// Machine code belongs to a chip, whether its PTX was for the plain, the `a` or the `f` target.
+pub(super) fn targets_running(entry: EntryId) -> TargetSet {
+    let targets = *entry.key().targets;
+    if entry.key().isa == Isa::Ptx {
+        return targets;
+    }
+    Family::Sass.targets().by_chip().filter(|chip| chip.overlaps(targets)).collect()
 }

@@ -1,14 +1,14 @@
 //! One instruction: its opcode, its guard, and as much of its text as the samples support.
 
 use super::Control;
-use crate::db::sass::{Family, Field, Form, Guard, Samples, Syntax, Template, Text};
+use crate::db::sass::{Guard, Samples, SassFamily, SassField, SassForm, SassSyntax, SassText, Template};
 use crate::db::{EntryId, Isa, Kind, TargetSet, db};
 use std::ops::Range;
 
 #[derive(Clone, Copy)]
 pub struct SassInstruction {
-    pub family: &'static Family,
-    pub form: &'static Form,
+    pub family: &'static SassFamily,
+    pub form: &'static SassForm,
     /// `None` if no sample had these modifier bits.
     template: Option<&'static Template>,
     pub bits: u128,
@@ -19,12 +19,12 @@ pub struct SassInstruction {
 
 /// A field's part of an instruction's text.
 pub struct FilledHole {
-    pub field: &'static Field,
+    pub field: &'static SassField,
     pub place: Range<usize>,
 }
 
 /// The forms of an opcode on any of some targets.
-pub fn forms_of(id: EntryId, targets: TargetSet) -> impl Iterator<Item = (&'static Family, &'static Form)> {
+pub fn forms_of(id: EntryId, targets: TargetSet) -> impl Iterator<Item = (&'static SassFamily, &'static SassForm)> {
     let entry = id.get();
     let is_opcode = (entry.isa, entry.kind) == (Isa::Sass, Kind::Instruction);
     let families = db().sass.iter().filter(move |family| is_opcode && family.targets.overlaps(targets));
@@ -32,26 +32,26 @@ pub fn forms_of(id: EntryId, targets: TargetSet) -> impl Iterator<Item = (&'stat
     forms.filter(move |(_, form)| form.name == entry.name && form.targets.overlaps(targets & *entry.targets))
 }
 
-impl Family {
+impl SassFamily {
     /// `None` if no opcode is known to have these bits on any of the targets.
     pub fn decode(&'static self, bits: u128, address: u64, targets: TargetSet) -> Option<SassInstruction> {
-        let is_it = |form: &&Form| bits & *form.mask == form.value && form.targets.overlaps(targets);
+        let is_it = |form: &&SassForm| bits & *form.mask == form.value && form.targets.overlaps(targets);
         Some(self.instruction(self.forms.iter().find(is_it)?, bits, address))
     }
 
     /// A sample of a form, with the text that NVIDIA's tools gave it.
-    pub fn example(&'static self, form: &'static Form) -> Option<(SassInstruction, &'static str)> {
+    pub fn example(&'static self, form: &'static SassForm) -> Option<(SassInstruction, &'static str)> {
         let example = form.samples().example.as_ref()?;
         Some((self.instruction(form, example.bits.into(), example.address.into()), &example.text))
     }
 
     /// The bits of an opcode that no sample shows, without a guard.
-    pub fn bare(&'static self, form: &'static Form) -> SassInstruction {
+    pub fn bare(&'static self, form: &'static SassForm) -> SassInstruction {
         let always = if form.guard == Guard::None { 0 } else { 7 << self.guard_low };
         self.instruction(form, form.value.to_native() | always, 0)
     }
 
-    fn instruction(&'static self, form: &'static Form, bits: u128, address: u64) -> SassInstruction {
+    fn instruction(&'static self, form: &'static SassForm, bits: u128, address: u64) -> SassInstruction {
         let fits = |template: &&Template| bits & template.mask == template.value && self.holds(&template.text, bits);
         let control = (self.size == 128).then(|| Control::of_high_half((bits >> 64) as u64));
         SassInstruction {
@@ -64,7 +64,7 @@ impl Family {
         }
     }
 
-    fn holds(&self, text: &Text, bits: u128) -> bool {
+    fn holds(&self, text: &SassText, bits: u128) -> bool {
         text.holes.iter().all(|hole| !hole.refuses_null || self.fields[usize::from(hole.field)].signed(bits) != -1)
     }
 
@@ -74,7 +74,7 @@ impl Family {
     }
 }
 
-impl Form {
+impl SassForm {
     fn samples(&self) -> &'static Samples {
         &db().sass_samples[usize::from(self.samples.to_native())]
     }
@@ -86,14 +86,19 @@ impl Form {
     }
 
     /// Such as `0x823:RIR`: its opcode, and whether each source is a register, a uniform one, an immediate or a constant.
-    pub fn label(&'static self, family: &'static Family) -> String {
+    pub fn label(&'static self, family: &'static SassFamily) -> String {
         let pieces = family.example(self).map_or(Vec::new(), |(example, _)| example.pieces().1);
         let letter = |piece: &FilledHole| match piece.field.syntax {
             _ if matches!(piece.field.name.as_str(), "Rd" | "URd") => None,
-            Syntax::Register => Some('R'),
-            Syntax::Uniform => Some('U'),
-            Syntax::Bank => Some('C'),
-            Syntax::Unsigned | Syntax::Signed | Syntax::F16 | Syntax::Bf16 | Syntax::F32 | Syntax::F64 => Some('I'),
+            SassSyntax::Register => Some('R'),
+            SassSyntax::Uniform => Some('U'),
+            SassSyntax::Bank => Some('C'),
+            SassSyntax::Unsigned
+            | SassSyntax::Signed
+            | SassSyntax::F16
+            | SassSyntax::Bf16
+            | SassSyntax::F32
+            | SassSyntax::F64 => Some('I'),
             _ => None,
         };
         let sources: String = pieces.iter().filter_map(letter).collect();
@@ -101,13 +106,13 @@ impl Form {
     }
 
     /// As integers in hex.
-    pub fn mask_and_match(&self, family: &Family) -> [String; 2] {
+    pub fn mask_and_match(&self, family: &SassFamily) -> [String; 2] {
         let digits = usize::from(family.size / 4);
         [*self.mask, self.value].map(|bits| format!("0x{:0digits$x}", bits.to_native()))
     }
 }
 
-impl Field {
+impl SassField {
     fn width(&self) -> u8 {
         self.shift + self.runs.iter().map(|run| run.1).sum::<u8>()
     }
@@ -128,21 +133,21 @@ impl Field {
         let hex = |number: i128| format!("{}{:#x}", if number < 0 { "-" } else { "" }, number.abs());
         let flag = |symbol: &str| symbol.repeat(unsigned as usize);
         match self.syntax {
-            Syntax::Register => register("R", 'Z'),
-            Syntax::Uniform => register("UR", 'Z'),
-            Syntax::Predicate => register("P", 'T'),
-            Syntax::UniformPredicate => register("UP", 'T'),
-            Syntax::Barrier => format!("B{unsigned}"),
-            Syntax::Bank | Syntax::Unsigned => format!("{unsigned:#x}"),
-            Syntax::Constant | Syntax::Offset | Syntax::Signed => hex(signed),
-            Syntax::Target => hex(signed + i128::from(next)),
-            Syntax::F16 => float(half::f16::from_bits(unsigned as u16).to_f32()),
-            Syntax::Bf16 => float(half::bf16::from_bits(unsigned as u16).to_f32()),
-            Syntax::F32 => float(f32::from_bits(unsigned as u32)),
-            Syntax::F64 => float(f64::from_bits(unsigned as u64)),
-            Syntax::Negate => flag("-"),
-            Syntax::Absolute => flag("|"),
-            Syntax::Not => flag("!"),
+            SassSyntax::Register => register("R", 'Z'),
+            SassSyntax::Uniform => register("UR", 'Z'),
+            SassSyntax::Predicate => register("P", 'T'),
+            SassSyntax::UniformPredicate => register("UP", 'T'),
+            SassSyntax::Barrier => format!("B{unsigned}"),
+            SassSyntax::Bank | SassSyntax::Unsigned => format!("{unsigned:#x}"),
+            SassSyntax::Constant | SassSyntax::Offset | SassSyntax::Signed => hex(signed),
+            SassSyntax::Target => hex(signed + i128::from(next)),
+            SassSyntax::F16 => float(half::f16::from_bits(unsigned as u16).to_f32()),
+            SassSyntax::Bf16 => float(half::bf16::from_bits(unsigned as u16).to_f32()),
+            SassSyntax::F32 => float(f32::from_bits(unsigned as u32)),
+            SassSyntax::F64 => float(f64::from_bits(unsigned as u64)),
+            SassSyntax::Negate => flag("-"),
+            SassSyntax::Absolute => flag("|"),
+            SassSyntax::Not => flag("!"),
         }
     }
 }
@@ -213,13 +218,13 @@ impl SassInstruction {
         (text, pieces)
     }
 
-    fn fill(&self, Text { literal, holes }: &Text, text: &mut String, pieces: &mut Vec<FilledHole>) {
+    fn fill(&self, SassText { literal, holes }: &SassText, text: &mut String, pieces: &mut Vec<FilledHole>) {
         let mut end = 0;
         for hole in holes.iter() {
             *text += &literal[end..hole.offset.into()];
             end = hole.offset.into();
             let (field, start) = (&self.family.fields[usize::from(hole.field)], text.len());
-            let is_offset = matches!(field.syntax, Syntax::Offset | Syntax::Constant) && text.ends_with('+');
+            let is_offset = matches!(field.syntax, SassSyntax::Offset | SassSyntax::Constant) && text.ends_with('+');
             if is_offset && field.unsigned(self.bits) == 0 {
                 // Listings leave out `+0x0`.
                 text.pop();

@@ -1,7 +1,7 @@
 //! Cuts a run of 64-bit words into instructions: pairs from Volta on, and groups of four before.
 
 use super::{Control, SassInstruction};
-use crate::db::sass::Family;
+use crate::db::sass::SassFamily;
 use crate::db::{EntryId, TargetSet, db};
 
 /// One or two 64-bit words, and the instruction that they are or the reason why they are none.
@@ -67,7 +67,7 @@ fn is_high_half(word: u64) -> bool {
 /// Reads the code of the targets that share a family of encodings.
 #[derive(Clone, Copy)]
 pub struct SassReader {
-    pub family: &'static Family,
+    pub family: &'static SassFamily,
     pub targets: TargetSet,
 }
 

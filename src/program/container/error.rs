@@ -2,6 +2,9 @@
 
 use std::io;
 
+/// The limit on what is unpacked from a file, and on what is read for one image.
+pub(super) const MAX_BYTES: u64 = 2 << 30;
+
 #[derive(Debug, thiserror::Error)]
 pub enum ContainerError {
     #[error("it cannot be read: {0}")]

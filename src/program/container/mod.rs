@@ -19,13 +19,11 @@ pub use error::ContainerError;
 
 use crate::amd::Wave;
 use crate::db::TargetSet;
+use error::MAX_BYTES;
 use extent::Extent;
 use format::FileFormat;
 use identity::Identity;
 use inventory::{Embedded, Inventory};
-
-/// The limit on what is unpacked from a file, and on what is read for one image.
-const MAX_BYTES: u64 = 2 << 30;
 
 /// Whether the first bytes of a file (up to 4096) are those of a container, also of one that can only be named.
 pub fn is_container(head: &[u8]) -> bool {

@@ -5,7 +5,7 @@ use super::words::{first_name, first_word};
 use crate::amd::starts_like_mnemonic;
 
 /// The text that the literals give together, a part for each line of the source.
-pub struct Template {
+pub struct AsmTemplate {
     parts: Vec<String>,
     /// The source ends before the literals do.
     pub is_cut_off: bool,
@@ -24,7 +24,7 @@ enum Within {
     Macro(usize),
 }
 
-impl Template {
+impl AsmTemplate {
     /// Reads the template that starts on the first line, after `asm` or with a literal that stands alone.
     pub fn read<'a>(first: &'a str, following: impl Iterator<Item = &'a str>) -> Option<Self> {
         let call = after_keyword(first);

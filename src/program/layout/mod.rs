@@ -7,9 +7,9 @@ mod quoted;
 mod table;
 mod words;
 
-pub use inline::Template;
+pub use inline::AsmTemplate;
 pub use notice::{Notice, stated_resource};
-pub use parts::{Parts, Printed};
+pub use parts::{Parts, PrintedCode};
 pub use quoted::rewritten;
 pub use table::ProfileTable;
 pub use words::{first_word, hex, is_in_name, number, strip_start};

@@ -16,14 +16,14 @@ pub struct Parts<'a> {
     pub is_symbol: bool,
     /// The column of SASS control bits.
     pub control: Option<&'a str>,
-    pub printed: Option<Printed<'a>>,
+    pub printed: Option<PrintedCode<'a>>,
     /// The code, with its comment.
     pub code: &'a str,
 }
 
 /// Machine code that is printed beside its assembly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Printed<'a> {
+pub enum PrintedCode<'a> {
     /// AMD's 32-bit values.
     Words(&'a str),
     /// AMD's bytes in memory order. Those that an assembler leaves to the linker are letters.
@@ -40,7 +40,7 @@ impl<'a> Parts<'a> {
         }
         let mut parts = Self { code: line.trim_ascii_start(), ..Self::default() };
         if let Some((code, word)) = sass_word(parts.code) {
-            (parts.code, parts.printed) = (code, Some(Printed::Sass(word)));
+            (parts.code, parts.printed) = (code, Some(PrintedCode::Sass(word)));
         }
         while let Some(rest) = parts.take_prefix() {
             parts.code = rest.trim_ascii_start();
@@ -58,7 +58,7 @@ impl<'a> Parts<'a> {
 
     /// The value of a line of SASS that has nothing else.
     pub fn lone_word(&self) -> Option<u64> {
-        let Some(Printed::Sass(word)) = self.printed else { return None };
+        let Some(PrintedCode::Sass(word)) = self.printed else { return None };
         self.code.is_empty().then_some(word)
     }
 
@@ -73,7 +73,7 @@ impl<'a> Parts<'a> {
                 match leading_values(words.trim_ascii(), 8) {
                     ("", _) => self.address = self.address.or(hex(inside)),
                     (words, _) => {
-                        (self.address, self.printed) = (hex(address).or(self.address), Some(Printed::Words(words)))
+                        (self.address, self.printed) = (hex(address).or(self.address), Some(PrintedCode::Words(words)))
                     }
                 }
                 Some(rest)
@@ -90,7 +90,7 @@ impl<'a> Parts<'a> {
                 let (base, offset) = place.rsplit('@').next()?.split_once('+')?;
                 let (word, rest) = first_word(rest.trim_ascii_start().strip_prefix('=')?.trim_ascii_start());
                 self.address = hex(base.trim_ascii())?.checked_add(hex(offset.trim_ascii())?);
-                self.printed = hex(word).filter(|_| word.len() == 10).map(|_| Printed::Words(word));
+                self.printed = hex(word).filter(|_| word.len() == 10).map(|_| PrintedCode::Words(word));
                 Some(rest)
             }
             [b'<', ..] => {
@@ -128,7 +128,7 @@ impl<'a> Parts<'a> {
         if values.is_empty() || instructions_called(first_word(rest).0).is_empty() {
             return None;
         }
-        self.printed = Some(if width == 2 { Printed::Bytes(values) } else { Printed::Words(values) });
+        self.printed = Some(if width == 2 { PrintedCode::Bytes(values) } else { PrintedCode::Words(values) });
         Some(rest)
     }
 
@@ -151,7 +151,7 @@ impl<'a> Parts<'a> {
         let code = self.code;
         if code.starts_with(['^', 'S']) {
             let words = code.split_once("INST64=").or(code.split_once("INST32="));
-            self.printed = words.map(|(_, words)| Printed::Marker(leading_values(words, 8).0));
+            self.printed = words.map(|(_, words)| PrintedCode::Marker(leading_values(words, 8).0));
         }
         let Some(start) = memchr::memchr2(b'/', b';', code.as_bytes()) else { return };
         // objdump, RGA and RGP print `// ADDRESS: WORDS`.
@@ -166,7 +166,7 @@ impl<'a> Parts<'a> {
         };
         let comment = comment.trim_ascii_start();
         if let Some(bytes) = strip_start(comment, "encoding:") {
-            self.printed = bytes.split(['[', ']']).nth(1).map(Printed::Bytes);
+            self.printed = bytes.split(['[', ']']).nth(1).map(PrintedCode::Bytes);
             return;
         }
         // Mesa prints the words alone, and in a hang report their address after them.
@@ -181,11 +181,11 @@ impl<'a> Parts<'a> {
     }
 
     fn note_words(&mut self, words: &'a str) {
-        self.printed = (!words.is_empty()).then_some(Printed::Words(words));
+        self.printed = (!words.is_empty()).then_some(PrintedCode::Words(words));
     }
 }
 
-impl Printed<'_> {
+impl PrintedCode<'_> {
     /// In memory order. Bytes that are left to the linker are 0.
     pub fn bytes(self) -> Vec<u8> {
         match self {

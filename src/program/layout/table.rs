@@ -8,7 +8,8 @@ use std::cell::RefCell;
 const CODE_HEADINGS: [&str; 2] = ["Instruction", "Source"];
 const ADDRESS_HEADINGS: [&str; 2] = ["Vaddr", "Address"];
 /// The numbers under these headings count nothing.
-const PLACE_HEADINGS: [&str; 2] = ["CodeObj", "#"];
+const PLACE_HEADINGS: [&str; 2] = ["codeobj", "#"];
+const KERNEL_KEY: &str = "Kernel Name";
 const DELIMITERS: [u8; 3] = *b",;\t";
 
 pub struct ProfileTable {
@@ -30,17 +31,19 @@ pub struct ProfileRow {
 }
 
 impl ProfileTable {
-    /// The table that starts with this line: its headings, or a row of Nsight Compute's that comes without them.
+    /// The table that starts with this line: its headings, or Nsight Compute's name of a kernel or row without them.
     pub fn starting_at(line: &str) -> Option<Self> {
-        if line.starts_with("\"0x") && line.contains("\",\"") {
-            return Some(Self { reader: Reader::new().into(), headings: Vec::new(), code: 1, address: Some(0) });
-        }
         let is_among = |cell: &str, names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(cell));
+        let is_bare = line.starts_with("\"0x") || line.trim_start_matches('"').starts_with(KERNEL_KEY);
         let delimiter = DELIMITERS.into_iter().find(|&delimiter| {
             let mut cells = line.split(char::from(delimiter)).map(|cell| cell.trim_matches(['"', ' ']));
-            line.contains(char::from(delimiter)) && cells.any(|cell| is_among(cell, &CODE_HEADINGS))
+            let is_quoted = || line.contains(&format!("\"{}\"", char::from(delimiter)));
+            line.contains(char::from(delimiter)) && if is_bare { is_quoted() } else { cells.any(|cell| is_among(cell, &CODE_HEADINGS)) }
         })?;
         let mut reader = ReaderBuilder::new().delimiter(delimiter).build();
+        if is_bare {
+            return Some(Self { reader: reader.into(), headings: Vec::new(), code: 1, address: Some(0) });
+        }
         let headings = cells(&mut reader, line);
         let column =
             |names: [&str; 2]| names.iter().find_map(|name| headings.iter().position(|cell| is_among(cell, &[name])));
@@ -55,7 +58,7 @@ impl ProfileTable {
     pub fn row(&self, line: &str) -> Option<ProfileRow> {
         let cells = cells(&mut self.reader.borrow_mut(), line);
         if let [key, name, ..] = &cells[..]
-            && key == "Kernel Name"
+            && key == KERNEL_KEY
         {
             return Some(ProfileRow {
                 code: String::new(),
@@ -66,14 +69,13 @@ impl ProfileTable {
         }
         let code = cells.get(self.code).filter(|_| cells.len() > 1)?;
         let is_count = |&(column, cell): &(usize, &String)| {
-            let is_place = self.headings.get(column).is_some_and(|heading| PLACE_HEADINGS.contains(&heading.as_str()));
-            let is_number =
-                !cell.is_empty() && cell.chars().all(|digit| digit.is_ascii_digit() || ".,% ".contains(digit));
+            let is_place = self.headings.get(column).is_some_and(|heading| PLACE_HEADINGS.contains(&&*heading.to_lowercase().replace([' ', '_'], "")));
+            let is_number = cell.starts_with(char::is_numeric) && cell.chars().all(|digit| digit.is_numeric() || ".,% eE+-".contains(digit));
             is_number && !is_place && Some(column) != self.address
         };
         let heading = |column: usize| self.headings.get(column).cloned().unwrap_or(format!("Column {}", column + 1));
         Some(ProfileRow {
-            address: self.address.and_then(|column| cells.get(column)).and_then(|cell| number(cell).or(hex(cell))),
+            address: self.address.and_then(|column| cells.get(column)).and_then(|cell| address(cell)),
             counts: cells
                 .iter()
                 .enumerate()
@@ -84,6 +86,12 @@ impl ProfileTable {
             code: code.clone(),
         })
     }
+}
+
+/// A spreadsheet may have grouped the digits, or added a point.
+fn address(cell: &str) -> Option<u64> {
+    let digits = cell.strip_suffix(".0").unwrap_or(cell).replace([',', '.', ' '], "");
+    number(&digits).or(hex(&digits))
 }
 
 fn cells(reader: &mut Reader, line: &str) -> Vec<String> {
