@@ -59,7 +59,10 @@ fn explain_decode_and_view_agree_on_every_file() {
         let agrees = |run| {
             let (own_targets, own_names) = first_reading(run);
             assert_eq!(own_names, names, "{name}");
-            assert!(own_targets.as_array().unwrap().iter().all(|own| targets.as_array().unwrap().contains(own)), "{name}");
+            assert!(
+                own_targets.as_array().unwrap().iter().all(|own| targets.as_array().unwrap().contains(own)),
+                "{name}"
+            );
         };
         agrees(&explain);
         if decode.stderr.contains("this is assembly") {
@@ -163,4 +166,26 @@ fn a_profile_that_a_spreadsheet_has_saved_reads_as_the_original_does() {
         assert_eq!(read(&nsight.replace("\",\"", delimiter)), read(nsight));
     }
     assert_eq!(common::program(nsight, &Default::default()).unwrap().kernels()[0].name, "scale(float *)");
+}
+
+#[test]
+fn a_large_code_object_decodes_as_its_raw_code_does() {
+    // A literal that is itself the first word of an instruction leads a block's draft astray.
+    let pieces: [&[u32]; 5] =
+        [&[0xbf80_0000], &[0x7e00_02ff, 0x7e00_02ff], &[0xd1cb_0000, 0x040e_0501], &[0x7e00_0280], &[u32::MAX]];
+    let mut state = 1u32;
+    let words = (0..60_000).flat_map(|_| {
+        state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        pieces[if state >> 20 == 0 { 4 } else { [0, 1, 1, 1, 1, 1, 2, 3][(state >> 29) as usize] }]
+    });
+    let code: Vec<_> = words.flat_map(|word| word.to_le_bytes()).chain([0xff, 2, 0, 0x7e, 7]).collect();
+    let mut object = fs::read("tests/cases/inputs/true16-gfx1201.o").unwrap();
+    let number = |at: usize| u64::from_le_bytes(object[at..at + 8].try_into().unwrap()) as usize;
+    let is_code = |&header: &usize| number(header + 8) & 4 != 0;
+    let header = (number(0x28)..).step_by(64).find(is_code).unwrap();
+    let place = [object.len(), code.len()].map(|number| (number as u64).to_le_bytes());
+    object[header + 24..header + 40].copy_from_slice(place.as_flattened());
+    object.extend(&code);
+    let [listed, streamed] = [object, code].map(|input| run_with(&["decode", "-a", "gfx900"], &input).stdout);
+    assert!(listed == streamed && listed.lines().count() > 60_000 && listed.contains("cut off"));
 }

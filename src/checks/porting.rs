@@ -1,9 +1,9 @@
 //! What has to change in a program for some targets. Each line of AMD's is assembled for them.
 
 use super::finding::{Finding, Impact};
-use crate::amd::{Dialect, Encoded, Options, Unresolved, Wave};
+use crate::amd::{Dialect, Encoded, Options, Unresolved, Wave, dialects};
 use crate::compare::{Fate, Port};
-use crate::db::operand::Syntax;
+use crate::db::operand::{Operand, Syntax};
 use crate::db::{EntryId, Isa, Scope, TargetId, TargetSet};
 use crate::nvidia::line::{Need, Verdict};
 use crate::program::{Basis, Item, Meaning, Program, Statement, StatementKind};
@@ -195,14 +195,16 @@ fn wave_of(program: &Program, statement: &Statement, text: &str, before: &Encode
     let stated = program.options_at(statement.line).wave;
     let in_other =
         || program.assemble(statement.line, text, dialect.target, Some(Options { wave: Some(other), true16: None }));
-    let is_open = || own.len() > 1 || in_other().encoded().is_some_and(|encoded| encoded.dialect.wave == other);
+    let has_other = dialects(dialect.target, Options::default()).any(|dialect| dialect.wave == other);
+    let is_open =
+        || own.len() > 1 || has_other && in_other().encoded().is_some_and(|encoded| encoded.dialect.wave == other);
     stated.or_else(|| (!is_open()).then_some(dialect.wave))
 }
 
 /// Whether another GPU's assembler wants true16 syntax. Both count for a file's own GPU, and for a line that shows that
 /// the file is not assembled with the default.
 fn syntax_for(target: TargetId, before: &Encoded, own: TargetSet) -> Option<bool> {
-    let by_default = |target| Dialect::new(target, Options::default()).true16;
+    let by_default = |target| dialects(target, Options::default()).next().is_some_and(|dialect| dialect.true16);
     (!own.contains(target) && before.dialect.true16 == by_default(before.dialect.target)).then(|| by_default(target))
 }
 
@@ -276,20 +278,27 @@ fn changed_operand(before: &Encoded, after: &Encoded, item: &Item) -> Option<Fin
     if let Some(caveat) = after.caveat.filter(|&caveat| before.caveat != Some(caveat)) {
         return Some(Finding::new(Impact::Redefined, format!("{} on {target}: {caveat}", after.form.encoding().name)));
     }
-    let ((old_text, old), (new_text, new)) = (before.pieces(), after.pieces());
-    new.iter().zip(&assembled.places).find_map(|(piece, place)| {
-        let written = &line[place.clone()];
-        let is_bare = written.rsplit(':').next()?.starts_with(|first: char| first.is_ascii_digit());
-        let is_packed = matches!(
-            piece.operand.syntax,
+    let is_packed = |operand: &Operand| {
+        matches!(
+            operand.syntax,
             Syntax::Counters(_)
                 | Syntax::HardwareRegister
                 | Syntax::Message { .. }
                 | Syntax::BufferFormat { .. }
                 | Syntax::Number(_)
-        );
-        let same =
-            old.iter().find(|other| other.operand.name == piece.operand.name).filter(|_| is_bare && is_packed)?;
+        )
+    };
+    if !after.form.signature().operands.iter().any(|operand| is_packed(operand)) {
+        return None;
+    }
+    let ((old_text, old), (new_text, new)) = (before.pieces(), after.pieces());
+    new.iter().zip(&assembled.places).find_map(|(piece, place)| {
+        let written = &line[place.clone()];
+        let is_bare = written.rsplit(':').next()?.starts_with(|first: char| first.is_ascii_digit());
+        let same = old
+            .iter()
+            .find(|other| other.operand.name == piece.operand.name)
+            .filter(|_| is_bare && is_packed(piece.operand))?;
         let [was, is] = [&old_text[same.place.clone()], &new_text[piece.place.clone()]]
             .map(|text| if text.is_empty() { "nothing" } else { text });
         let is_zero_left_out =

@@ -2,14 +2,13 @@
 
 use super::disassembly::Disassembly;
 use super::output::{Output, remark};
-use super::{Failure, Outcome};
-use crate::amd::Options;
+use super::{Failure, Outcome, regions};
 use crate::db::{Isa, Scope, TargetId};
 use crate::program::container::Container;
 use crate::program::dump::Chunk;
 use crate::program::{
-    Basis, Choice, ChunkError, Chunks, Contents, Document, Excerpt, LineReader, Orders, ReadError, Source, Stream,
-    order_note, raw_chunk,
+    Basis, Choice, ChunkError, Chunks, Contents, Decoded, Document, Excerpt, LineReader, Orders, ReadError, Source,
+    Stream, order_note, raw_chunk,
 };
 use std::fs::File;
 use std::io;
@@ -55,13 +54,34 @@ pub fn each_line(hex: &[String], file: Option<&Path>, choice: &Choice, out: &mut
         None => LineReader::of_text(&hex.join("\n")),
     };
     let (mut listing, asked) = (Disassembly::new(out, choice.options), choice.targets());
+    let single = Scope::from(asked).target().filter(|target| target.is_amd());
+    let mut quick = single.map(|target| (target, Stream::new(target, choice.options, 0)));
+    let (mut has_remarked, mut number) = (false, 0);
     while let Some(line) = lines.next_line()? {
-        match Document::of_line(line, choice).and_then(Document::into_excerpts) {
-            Ok(excerpts) => listing.one_result(&excerpts, asked)?,
-            Err(ReadError::Chunk(ChunkError::Line(_, problem) | ChunkError::Gap(_, problem))) => {
-                listing.error(problem, asked)?
+        number += 1;
+        // A line that is one valid instruction and nothing else needs no document.
+        let is_written = quick.as_mut().and_then(|(target, stream)| {
+            let chunk = Chunks::of_line(line).only().filter(|chunk| has_remarked || chunk.alternatives.is_empty())?;
+            let write = |decoded: Decoded| {
+                let is_whole = decoded.result.is_ok() && 4 * decoded.words.len() == chunk.bytes.len();
+                is_whole.then(|| listing.decoded(&Decoded { address: chunk.address.unwrap_or(0), ..decoded }, *target))
+            };
+            (chunk.bytes.len() >= 4).then(|| stream.at(&chunk.bytes, 0, write).1)?
+        });
+        if is_written.transpose()?.is_none() {
+            let document = Document::of_line(line, choice);
+            // The first remark stands for those on later lines, which have the same form.
+            for note in document.iter().flat_map(|document| &document.notes).take(usize::from(!has_remarked)) {
+                remark(&format!("line {number}: {note}"));
+                has_remarked = true;
             }
-            Err(error) => listing.error(error.to_string(), asked)?,
+            match document.and_then(Document::into_excerpts) {
+                Ok(excerpts) => listing.one_result(&excerpts, asked)?,
+                Err(ReadError::Chunk(ChunkError::Line(_, problem) | ChunkError::Gap(_, problem))) => {
+                    listing.error(problem, asked)?
+                }
+                Err(error) => listing.error(error.to_string(), asked)?,
+            }
         }
         if !lines.has_more_at_hand() {
             listing.out.flush()?;
@@ -82,12 +102,7 @@ fn objects(container: &Container, choice: &Choice, listing: &mut Disassembly) ->
             listing.excerpt(&Excerpt::of_regions(regions, image.targets, choice.options), image.targets)?;
             continue;
         };
-        for region in &regions {
-            let options = Options { wave: choice.options.wave.or(region.wave), ..choice.options };
-            let left = Stream::new(target, options, region.address)
-                .whole(&region.code, |decoded| listing.decoded(&decoded, target))?;
-            listing.cut_off(left, target.into())?;
-        }
+        regions::list(&regions, target, listing)?;
     }
     Ok(())
 }

@@ -25,13 +25,20 @@ impl<'a> Disassembly<'a> {
 
     #[inline]
     pub fn decoded(&mut self, decoded: &Decoded, target: TargetId) -> io::Result<()> {
-        match decoded.result {
-            Ok(encoded) if !self.out.json && !encoded.has_stray_bits() && encoded.caveat.is_none() => {
-                self.columns(decoded.text, decoded.address, decoded.words)
-            }
-            _ => self.item(&decoded.into(), decoded.address, target.into())?,
+        if self.out.json || !self.plain(decoded) {
+            self.item(&decoded.into(), decoded.address, target.into())?;
         }
         self.out.end_line()
+    }
+
+    /// Writes an instruction if it needs no remark, and says whether it did. It does not end the line.
+    #[inline]
+    pub fn plain(&mut self, decoded: &Decoded) -> bool {
+        let is_plain = decoded.result.is_ok_and(|encoded| !encoded.has_stray_bits() && encoded.caveat.is_none());
+        if is_plain {
+            self.columns(decoded.text, decoded.address, decoded.words);
+        }
+        is_plain
     }
 
     /// A comment names the targets wherever they are others than were `asked` for or than those above.

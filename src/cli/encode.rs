@@ -5,7 +5,12 @@ use super::{Failure, Outcome, json};
 use crate::amd::{dialects, statement};
 use crate::db::{Isa, Scope, TargetSet};
 use crate::program::{Choice, Item, LineReader, encodings};
+use rayon::prelude::*;
 use std::io;
+
+const BATCH_LINES: usize = 4096;
+/// So few lines take less time than starting threads does.
+const SERIAL_LINES: usize = 256;
 
 pub fn run(lines: &[String], choice: &Choice, out: &mut Output) -> Outcome {
     let targets = choice.targets() & Isa::Amdgpu.targets();
@@ -17,25 +22,45 @@ pub fn run(lines: &[String], choice: &Choice, out: &mut Output) -> Outcome {
     let quick: Vec<_> = single.into_iter().flat_map(|target| dialects(target, choice.options)).collect();
     let is_piped = lines.is_empty() || lines == ["-"];
     let mut lines = if is_piped { LineReader::new(io::stdin()) } else { LineReader::of_text(&lines.join("\n")) };
-    let mut number = 0;
-    while let Some(line) = lines.next_line()? {
-        number += 1;
-        let line = statement(line).trim_start();
-        let encoded = quick.iter().find_map(|dialect| dialect.encode(line).ok());
-        if let Some(encoded) = encoded.filter(|encoded| encoded.caveat.is_none()) {
-            out.words(encoded.words());
-            out.end_line()?;
-        } else if !line.is_empty() {
-            for (item, on) in encodings(line, targets, choice.options) {
-                out.is_negative |= !item.is_valid();
-                write(&item, number, on, targets, out)?;
+    let (mut number, mut batch) = (0, Vec::new());
+    loop {
+        let has_more = fill(&mut batch, &mut lines);
+        let encode = |line: &String| {
+            quick.iter().find_map(|dialect| dialect.encode(line).ok()).filter(|encoded| encoded.caveat.is_none())
+        };
+        let all: Vec<_> = if batch.len() > SERIAL_LINES {
+            batch.par_iter().map(encode).collect()
+        } else {
+            batch.iter().map(encode).collect()
+        };
+        for (line, encoded) in batch.drain(..).zip(all) {
+            number += 1;
+            if let Some(encoded) = encoded {
+                out.words(encoded.words());
+                out.end_line()?;
+            } else if !line.is_empty() {
+                for (item, on) in encodings(&line, targets, choice.options) {
+                    out.is_negative |= !item.is_valid();
+                    write(&item, number, on, targets, out)?;
+                }
             }
         }
-        if !lines.has_more_at_hand() {
-            out.flush()?;
+        out.flush()?;
+        if !has_more? {
+            return Ok(());
         }
     }
-    Ok(())
+}
+
+/// Takes the lines that are at hand, so that a program which waits for each answer gets it. Says whether more may come.
+fn fill(batch: &mut Vec<String>, lines: &mut LineReader) -> io::Result<bool> {
+    while let Some(line) = lines.next_line()? {
+        batch.push(statement(line).trim_start().into());
+        if !lines.has_more_at_hand() || batch.len() == BATCH_LINES {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn write(item: &Item, number: usize, on: TargetSet, asked: TargetSet, out: &mut Output) -> io::Result<()> {

@@ -10,6 +10,7 @@ mod json;
 mod layout;
 mod output;
 mod reference;
+mod regions;
 mod setup;
 mod view;
 

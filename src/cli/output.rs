@@ -10,6 +10,7 @@ const BUFFER_BYTES: usize = 1 << 16;
 /// Of a page that goes to a file or a pipe, and the most on a terminal.
 const PAGE_WIDTH: usize = 100;
 
+#[derive(Default)]
 pub struct Output {
     pub json: bool,
     /// Something has been reported in its place, which makes the status 1.
@@ -26,14 +27,8 @@ impl Output {
     pub fn new(json: bool) -> Self {
         let is_styled =
             io::stdout().is_terminal() && anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
-        Self {
-            json,
-            is_negative: false,
-            outlives_reader: false,
-            buffer: Vec::new(),
-            theme: is_styled.then(|| Settings::load().unwrap_or_default().theme),
-            unicode: locale_is_utf8(),
-        }
+        let theme = is_styled.then(|| Settings::load().unwrap_or_default().theme);
+        Self { json, theme, unicode: locale_is_utf8(), ..Self::default() }
     }
 
     pub fn text(&mut self, text: &str) {

@@ -105,7 +105,10 @@ fn print(program: &Program, out: &mut Output) -> Outcome {
         for (index, statement) in program.statements(number).iter().enumerate() {
             if index == 0 {
                 let columns = line.split('\t').fold(None, |before: Option<usize>, piece| {
-                    Some(before.map_or(0, |before| (before + 1).next_multiple_of(8)) + piece.width())
+                    Some(
+                        before.map_or(0, |before| (before + 1).next_multiple_of(8))
+                            + if piece.is_ascii() { piece.len() } else { piece.width() },
+                    )
                 });
                 out.buffer.resize(out.buffer.len() + COMMENT_COLUMN.saturating_sub(columns.unwrap_or(0)).max(1), b' ');
             }

@@ -62,6 +62,15 @@ impl Chunks {
         }
     }
 
+    pub fn of_line(line: &str) -> Self {
+        Self::new(LineReader::of_text(line), Parts::of(line).printed.is_some())
+    }
+
+    /// The chunk of a text that has just one, and no fault.
+    pub fn only(mut self) -> Option<Chunk> {
+        self.next()?.ok().filter(|chunk| chunk.order != Order::Quads && self.next().is_none() && !self.has_fixups())
+    }
+
     /// Whether an assembler has left some of the bytes so far to the linker. They are read as 0.
     pub fn has_fixups(&self) -> bool {
         self.state.has_fixups

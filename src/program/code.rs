@@ -1,6 +1,6 @@
 //! The statements and the listing of machine code.
 
-use super::code_lines::{CodeLine, CodeLines, Decoder, region_options};
+use super::code_lines::{CodeLine, CodeLines, Decoder};
 use super::container::Region;
 use super::layout::first_word;
 use super::statement::{Statement, StatementKind};
@@ -18,7 +18,7 @@ impl Program {
         let name = match code.decoder? {
             Decoder::Amd(target) => {
                 statement.words = code.words_from(line);
-                let dialects = amd::dialects(target, region_options(region, self.options));
+                let dialects = amd::dialects(target, region.options(self.options));
                 let result = amd::decode_in(dialects, &statement.words, &mut statement.text);
                 statement.words.truncate(super::stream::length(&result, statement.words.len()));
                 if result.is_err() {

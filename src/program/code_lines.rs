@@ -84,8 +84,8 @@ impl CodeLines {
             };
             match self.decoder {
                 Some(Decoder::Amd(target)) => {
-                    let stream = Stream::new(target, region_options(region, options), 0);
-                    let Ok(_) = stream.whole(&region.code, |decoded| {
+                    let stream = Stream::new(target, region.options(options), 0);
+                    let Ok(()) = stream.whole(&region.code, |decoded| {
                         add_instruction(decoded.address);
                         Ok::<_, Infallible>(())
                     });
@@ -113,8 +113,4 @@ impl CodeLines {
         };
         Some(reader.read_at(&region.code, region.address, offset as usize))
     }
-}
-
-pub(super) fn region_options(region: &Region, options: Options) -> Options {
-    Options { wave: options.wave.or(region.wave), ..options }
 }

@@ -8,7 +8,7 @@ use super::dump::{Chunk, Order};
 use super::layout::{Parts, PrintedCode};
 use super::readings::{Content, Digits, MAX_TRIED_BYTES, Orders, Reading};
 use super::source::{Contents, Source};
-use super::text::{LineReader, one_line};
+use super::text::one_line;
 use crate::amd::Options;
 use crate::db::{Isa, TargetSet};
 use std::io::{self, Read};
@@ -70,9 +70,8 @@ impl Document {
 
     /// Reads the machine code of one line, whatever else the line has.
     pub fn of_line(line: &str, choice: &Choice) -> Result<Self, ReadError> {
-        let printed = Parts::of(line).printed;
-        let chunks = Chunks::new(LineReader::of_text(line), printed.is_some()).into();
-        let is_sass = matches!(printed, Some(PrintedCode::Sass(_)));
+        let (chunks, is_sass) =
+            (Chunks::of_line(line).into(), matches!(Parts::of(line).printed, Some(PrintedCode::Sass(_))));
         Self::new(Contents::Dump { chunks, stated: None, notes: Vec::new(), is_sass }, choice, Orders::Likeliest)
     }
 

@@ -61,10 +61,26 @@ impl Stream {
         Ok(std::mem::take(&mut self.bytes).len())
     }
 
-    /// Decodes all of some code, and gives the number of bytes that make no whole word.
-    pub fn whole<E>(mut self, code: &[u8], mut emit: impl FnMut(Decoded) -> Result<(), E>) -> Result<usize, E> {
-        self.push(code, &mut emit)?;
-        self.restart(0, emit)
+    /// Decodes all the whole words of some code.
+    pub fn whole<E>(mut self, code: &[u8], mut emit: impl FnMut(Decoded) -> Result<(), E>) -> Result<(), E> {
+        let mut offset = 0;
+        while offset + 4 <= code.len() {
+            let (next, emitted) = self.at(code, offset, &mut emit);
+            offset = emitted.map(|()| next)?;
+        }
+        Ok(())
+    }
+
+    /// Decodes the one instruction at an offset of code that is all at hand, and gives the offset after it.
+    #[inline]
+    pub fn at<T>(&mut self, code: &[u8], offset: usize, emit: impl FnOnce(Decoded) -> T) -> (usize, T) {
+        let (mut words, available) = ([0; MAX_DWORDS], code[offset..].as_chunks().0);
+        words.iter_mut().zip(available).for_each(|(word, bytes)| *word = u32::from_le_bytes(*bytes));
+        let words = &words[..available.len().min(MAX_DWORDS)];
+        self.text.clear();
+        let result = amd::decode_in(self.dialects.iter().copied(), words, &mut self.text);
+        let (words, address) = (&words[..length(&result, words.len())], self.address.wrapping_add(offset as u64));
+        (offset + 4 * words.len(), emit(Decoded { address, result: result.as_ref(), text: &self.text, words }))
     }
 
     /// Decodes while at least `least` words are held.

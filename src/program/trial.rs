@@ -61,7 +61,7 @@ impl Trial {
         let mut trial = Self::new(target.into());
         let _ = regions.iter().try_for_each(|region| {
             let stream = Stream::new(target, options, region.address);
-            let decoded = stream.whole(&region.code, |decoded| {
+            stream.whole(&region.code, |decoded| {
                 if decoded.result.is_err() {
                     return trial.add(&Item::from(&decoded));
                 }
@@ -69,8 +69,7 @@ impl Trial {
                 (trial.count, trial.knows_format) = (trial.count + 1, true);
                 decoded.text.hash(&mut trial.seen);
                 Ok(())
-            });
-            decoded.map(drop)
+            })
         });
         trial
     }

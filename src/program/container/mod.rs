@@ -17,7 +17,7 @@ mod select;
 
 pub use error::ContainerError;
 
-use crate::amd::Wave;
+use crate::amd::{Options, Wave};
 use crate::db::TargetSet;
 use error::MAX_BYTES;
 use extent::Extent;
@@ -62,6 +62,13 @@ pub struct Region {
     /// What the file states under `vgpr_count`, `agpr_count`, `sgpr_count`, `group_segment_fixed_size` and
     /// `private_segment_fixed_size`, whatever its own spelling.
     pub resources: Vec<(&'static str, u64)>,
+}
+
+impl Region {
+    /// The user's options, with its own wave size where the user has chosen none.
+    pub fn options(&self, chosen: Options) -> Options {
+        Options { wave: chosen.wave.or(self.wave), ..chosen }
+    }
 }
 
 impl Container {

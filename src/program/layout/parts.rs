@@ -6,6 +6,8 @@ use crate::nvidia::sass::ControlNotation;
 
 /// A longer line is data, not code.
 const LONGEST_CODE: usize = 1 << 14;
+/// No tool puts more before its code, and each may look at the whole line.
+const MOST_PREFIXES: usize = 12;
 
 /// What stands around the code of a line, and the code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,7 +44,8 @@ impl<'a> Parts<'a> {
         if let Some((code, word)) = sass_word(parts.code) {
             (parts.code, parts.printed) = (code, Some(PrintedCode::Sass(word)));
         }
-        while let Some(rest) = parts.take_prefix() {
+        for _ in 0..MOST_PREFIXES {
+            let Some(rest) = parts.take_prefix() else { break };
             parts.code = rest.trim_ascii_start();
         }
         if parts.printed.is_none() {

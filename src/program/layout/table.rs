@@ -38,7 +38,8 @@ impl ProfileTable {
         let delimiter = DELIMITERS.into_iter().find(|&delimiter| {
             let mut cells = line.split(char::from(delimiter)).map(|cell| cell.trim_matches(['"', ' ']));
             let is_quoted = || line.contains(&format!("\"{}\"", char::from(delimiter)));
-            line.contains(char::from(delimiter)) && if is_bare { is_quoted() } else { cells.any(|cell| is_among(cell, &CODE_HEADINGS)) }
+            line.contains(char::from(delimiter))
+                && if is_bare { is_quoted() } else { cells.any(|cell| is_among(cell, &CODE_HEADINGS)) }
         })?;
         let mut reader = ReaderBuilder::new().delimiter(delimiter).build();
         if is_bare {
@@ -69,8 +70,12 @@ impl ProfileTable {
         }
         let code = cells.get(self.code).filter(|_| cells.len() > 1)?;
         let is_count = |&(column, cell): &(usize, &String)| {
-            let is_place = self.headings.get(column).is_some_and(|heading| PLACE_HEADINGS.contains(&&*heading.to_lowercase().replace([' ', '_'], "")));
-            let is_number = cell.starts_with(char::is_numeric) && cell.chars().all(|digit| digit.is_numeric() || ".,% eE+-".contains(digit));
+            let is_place = self
+                .headings
+                .get(column)
+                .is_some_and(|heading| PLACE_HEADINGS.contains(&&*heading.to_lowercase().replace([' ', '_'], "")));
+            let is_number = cell.starts_with(char::is_numeric)
+                && cell.chars().all(|digit| digit.is_numeric() || ".,% eE+-".contains(digit));
             is_number && !is_place && Some(column) != self.address
         };
         let heading = |column: usize| self.headings.get(column).cloned().unwrap_or(format!("Column {}", column + 1));

@@ -3,6 +3,7 @@
 use super::file::OpenFile;
 use super::gutter::Gutter;
 use crate::checks::Impact;
+use crate::db::Scope;
 use crate::instruction::{Instruction, Registers};
 use crate::page::{Language, PageLine, Role, Span, Spans};
 use crate::program::{Basis, Program};
@@ -24,7 +25,7 @@ pub fn targets_label(file: &OpenFile) -> String {
     match program.targets_at(file.line()) {
         _ if program.first_instruction().is_none() => "no instructions".into(),
         _ if program.is_machine_code() => reading.label(),
-        (targets, Basis::Chosen | Basis::Stated) => targets.to_string(),
+        (targets, Basis::Chosen | Basis::Stated) => Scope::from(targets).to_string(),
         (targets, Basis::Fit) => format!("fits {targets}"),
         (targets, Basis::Nearest) => format!("no target has it all; nearest {targets}"),
     }

@@ -1,0 +1,103 @@
+//! Lists the regions of a code object on all cores.
+//!
+//! Each block of code is listed from its first word, though that may lie inside an instruction. Such a listing soon
+//! falls in with the true one, and only its lines that start where the true one has got to are used.
+
+use super::disassembly::Disassembly;
+use super::output::Output;
+use crate::amd::Options;
+use crate::db::TargetId;
+use crate::program::Stream;
+use crate::program::container::Region;
+use rayon::prelude::*;
+use std::io;
+use std::ops::Range;
+
+const BLOCK_BYTES: usize = 1 << 14;
+/// So many blocks are listed at once. They bound the memory.
+const BATCH_BLOCKS: usize = 16;
+
+struct CodeBlock<'a> {
+    region: &'a Region,
+    /// Its instructions start among these bytes of the region.
+    bytes: Range<usize>,
+    target: TargetId,
+    options: Options,
+}
+
+/// The lines of a block that need no remark.
+#[derive(Default)]
+struct Draft {
+    text: Vec<u8>,
+    /// The bytes of each line's instruction, and of its text.
+    lines: Vec<[Range<usize>; 2]>,
+}
+
+pub fn list(regions: &[Region], target: TargetId, listing: &mut Disassembly) -> io::Result<()> {
+    let mut blocks = Vec::new();
+    for region in regions {
+        let (options, length) = (region.options(listing.options), region.code.len());
+        let block = |start: usize| CodeBlock { region, bytes: start..length.min(start + BLOCK_BYTES), target, options };
+        blocks.extend((0..length).step_by(BLOCK_BYTES).map(block));
+    }
+    let is_drafted = !listing.out.json && regions.iter().map(|region| region.code.len()).sum::<usize>() > BLOCK_BYTES;
+    let mut offset = 0;
+    let mut finish = |batch: &[CodeBlock], drafts: Vec<Draft>| {
+        let drafts = drafts.into_iter().chain(std::iter::repeat_with(Draft::default));
+        batch.iter().zip(drafts).try_for_each(|(block, draft)| block.finish(&draft, &mut offset, listing))
+    };
+    if !is_drafted {
+        return finish(&blocks, Vec::new());
+    }
+    // One batch is written while the next is drafted.
+    let mut drafted = (&blocks[..0], Vec::new());
+    for batch in blocks.chunks(BATCH_BLOCKS).chain([&blocks[..0]]) {
+        let (drafts, written) =
+            rayon::join(|| batch.par_iter().map(CodeBlock::draft).collect(), || finish(drafted.0, drafted.1));
+        written?;
+        drafted = (batch, drafts);
+    }
+    Ok(())
+}
+
+impl CodeBlock<'_> {
+    fn draft(&self) -> Draft {
+        let mut out = Output::default();
+        out.buffer.reserve(16 * self.bytes.len());
+        let (mut listing, mut lines) =
+            (Disassembly::new(&mut out, self.options), Vec::with_capacity(self.bytes.len() / 4));
+        let (mut stream, mut offset) = (Stream::new(self.target, self.options, self.region.address), self.bytes.start);
+        while offset + 4 <= self.bytes.end {
+            let start = listing.out.buffer.len();
+            let (end, is_plain) = stream.at(&self.region.code, offset, |decoded| listing.plain(&decoded));
+            if is_plain {
+                lines.push([offset..end, start..listing.out.buffer.len()]);
+            }
+            offset = end;
+        }
+        Draft { text: out.buffer, lines }
+    }
+
+    /// `offset` is where the true listing has got to.
+    fn finish(&self, draft: &Draft, offset: &mut usize, listing: &mut Disassembly) -> io::Result<()> {
+        let (code, mut stream) = (&self.region.code, Stream::new(self.target, self.options, self.region.address));
+        let mut lines = draft.lines.iter().peekable();
+        while *offset + 4 <= self.bytes.end {
+            *offset = match lines.next_if(|[bytes, _]| bytes.start <= *offset) {
+                Some([bytes, _]) if bytes.start < *offset => continue,
+                Some([bytes, text]) => {
+                    listing.out.buffer.extend_from_slice(&draft.text[text.clone()]);
+                    listing.out.end_line().map(|()| bytes.end)?
+                }
+                None => {
+                    let (end, written) = stream.at(code, *offset, |decoded| listing.decoded(&decoded, self.target));
+                    written.map(|()| end)?
+                }
+            };
+        }
+        if self.bytes.end < code.len() {
+            return Ok(());
+        }
+        listing.cut_off(code.len() - std::mem::take(offset), self.target.into())
+    }
+}
