@@ -43,8 +43,8 @@ fn explain_decode_and_view_agree_on_every_file() {
         ["inputs", "listings"].into_iter().flat_map(|folder| fs::read_dir(format!("tests/cases/{folder}")).unwrap());
     let mut agreed = 0;
     for path in files.map(|file| file.unwrap().path()) {
-        // These describe the other files, or hold several programs.
-        if ["README.md", "results.tsv", "layouts.txt"].iter().any(|name| path.ends_with(name)) {
+        // These describe or make the other files, or hold several programs.
+        if ["README.md", "results.tsv", "demo.hip", "layouts.txt"].iter().any(|name| path.ends_with(name)) {
             continue;
         }
         let (input, name) = (fs::read(&path).unwrap(), path.display());
