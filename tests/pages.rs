@@ -136,12 +136,13 @@ fn a_comment_is_highlighted_to_the_end_of_its_line() {
 fn an_operand_has_one_type_in_every_encoding() {
     let cases = [
         ("v_add_f16", "src1", "f16"),
-        ("v_ldexp_f32", "src1", "b32"),
-        ("v_ldexp_f16", "src1", "b16"),
+        ("v_ldexp_f32", "src1", "i32"),
+        ("v_ldexp_f16", "src1", "i16"),
         ("v_cmp_class_f32", "src1", "b32"),
         ("v_cvt_f32_ubyte0", "src0", "b32"),
         ("v_fma_mix_f32", "src0", "b32"),
-        ("v_sad_u16", "vdst", "b32"),
+        ("v_sad_u16", "vdst", "u32"),
+        ("v_dot2_f32_f16", "src2", "f32"),
     ];
     let target = chip("gfx1100");
     for (name, operand, expected) in cases {
