@@ -1,6 +1,7 @@
 //! One line of assembly to machine code.
 
 use super::refusal::RefusedLine;
+use super::suffixes::{split_suffix, takes_suffix};
 use super::syntax::{Cursor, Parser, Problem, Reason, SourceLine, SymbolValues, Unresolved};
 use super::{Caveat, Dialect, Encoded, Refusal, Wave};
 use crate::db::assembler::RuleKind;
@@ -19,8 +20,6 @@ pub struct Assembled {
 }
 
 type Places = Option<Vec<Range<usize>>>;
-
-const SUFFIXES: [&str; 5] = ["_e64_dpp", "_e32", "_e64", "_dpp", "_sdwa"];
 
 /// A line without the comment at its end.
 pub fn statement(line: &str) -> &str {
@@ -144,24 +143,5 @@ impl Dialect {
             && (self.writes(form)
                 || self.other_syntax().is_some()
                 || self.rules(spelling).any(|rule| rule.kind == RuleKind::EitherSyntax))
-    }
-}
-
-/// Splits `v_add_f32_e64` into the name and the suffix that asks for an encoding.
-pub(super) fn split_suffix(mnemonic: &str) -> (&str, &str) {
-    mnemonic.split_at(SUFFIXES.iter().find_map(|suffix| mnemonic.strip_suffix(suffix)).unwrap_or(mnemonic).len())
-}
-
-pub(super) fn takes_suffix(spelling: &Spelling, suffix: &str) -> bool {
-    let format = &spelling.encoding().layout().format;
-    let counts_as_short = |&index: &u8| db().amd.rules[usize::from(index)].kind == RuleKind::CountsAsShort;
-    let long = (format.starts_with("VOP3") || format == "VINTERP") && !spelling.rules.iter().any(counts_as_short);
-    let (dpp, sdwa) = (format.contains("+DPP"), format.ends_with("+SDWA"));
-    match suffix {
-        "_e32" => !long && !dpp && !sdwa,
-        "_e64" => long && !dpp,
-        "_dpp" => !long && dpp,
-        "_e64_dpp" => long && dpp,
-        _ => sdwa,
     }
 }

@@ -1,5 +1,6 @@
 //! Decodes and encodes AMD instructions with LLVM's text, from the tables in the database.
 
+mod caveat;
 mod decode;
 mod dialect;
 mod encode;
@@ -9,10 +10,12 @@ mod modes;
 mod names;
 mod operands;
 mod refusal;
+mod suffixes;
 mod syntax;
 mod words;
 
-pub use decode::{Caveat, Encoded, Invalid, Rejection};
+pub use caveat::Caveat;
+pub use decode::{Encoded, Invalid, Rejection};
 pub use dialect::{Dialect, Options, Wave};
 pub use encode::{Assembled, statement};
 pub use fields::PrintedOperand;

@@ -1,6 +1,6 @@
 //! Words a problem with a line, and looks for what to write instead.
 
-use super::encode::{split_suffix, takes_suffix};
+use super::suffixes::{split_suffix, takes_suffix};
 use super::syntax::{Problem, Reason, SymbolValues, accepts, is_modifier, is_spelled};
 use super::{Dialect, Wave};
 use crate::db::assembler::Equivalent;

@@ -1,7 +1,7 @@
 //! Inline constants and literals.
 
 use super::cursor::Parsed;
-use super::printer::{Fault, Printed};
+use super::printer::{Fault, PrintResult};
 use super::{Numeral, Parser, Printer, Reason};
 use crate::amd::{Caveat, Dialect};
 use crate::db::assembler::RuleKind;
@@ -106,7 +106,7 @@ impl Dialect {
 }
 
 impl Printer<'_> {
-    pub(super) fn inline_constant(&mut self, constant: Constant, code: u32) -> Printed {
+    pub(super) fn inline_constant(&mut self, constant: Constant, code: u32) -> PrintResult {
         match code {
             ZERO..MINUS_ONE => self.decimal(code - ZERO),
             MINUS_ONE..FIRST_FLOAT => {

@@ -1,22 +1,9 @@
 //! Reads the tokens of a line of assembly.
 
-use super::{Numeral, Problem, Reason, SymbolValues, Unresolved};
-use std::ops::{Range, RangeInclusive};
+use super::{Problem, Reason, SourceLine, Unresolved};
+use std::ops::Range;
 
 pub type Parsed<T = ()> = Result<T, Problem>;
-
-/// A line, with what its symbols stand for.
-pub struct SourceLine<'a> {
-    written: &'a str,
-    lower_case: String,
-    symbols: SymbolValues<'a>,
-}
-
-impl<'a> SourceLine<'a> {
-    pub fn new(written: &'a str, symbols: SymbolValues<'a>) -> Self {
-        Self { written, lower_case: written.to_ascii_lowercase(), symbols }
-    }
-}
 
 /// Reads the line in lower case, and always rests on a token or at the end.
 #[derive(Clone)]
@@ -32,8 +19,17 @@ pub struct Cursor<'a> {
     pub has_other_case: bool,
 }
 
+/// Every byte of a line is asked about, most more than once, so the answers are a table.
 pub fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
+    const TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < 128 {
+            table[byte] = (byte as u8).is_ascii_alphanumeric() || byte as u8 == b'_';
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }
 
 impl<'a> Cursor<'a> {
@@ -109,13 +105,19 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    #[inline]
     pub fn eat(&mut self, token: &str) -> bool {
-        let found = self.rest().starts_with(token);
+        let found = self.peek() == token.bytes().next() && self.rest().starts_with(token);
         if found {
-            self.has_other_case |= !self.rest_as_written().starts_with(token);
-            self.advance(token.len());
+            self.take(token.len());
         }
         found
+    }
+
+    /// Moves past a token that LLVM writes in lower case.
+    pub fn take(&mut self, length: usize) {
+        self.has_other_case |= self.line.written.as_bytes()[self.at..][..length].iter().any(u8::is_ascii_uppercase);
+        self.advance(length);
     }
 
     pub fn expect(&mut self, token: &'static str) -> Parsed {
@@ -130,8 +132,7 @@ impl<'a> Cursor<'a> {
 
     pub fn word(&mut self) -> &'a str {
         let word = self.peek_word();
-        self.has_other_case |= !self.rest_as_written().starts_with(word);
-        self.advance(word.len());
+        self.take(word.len());
         word
     }
 
@@ -162,16 +163,6 @@ impl<'a> Cursor<'a> {
             _ => return Ok((word, start..self.behind)),
         };
         Err(self.since(start, Reason::Said(reason)))
-    }
-
-    /// A negative number comes back in two's complement. What has no value is the number in the range nearest to 0.
-    pub fn integer(&mut self, range: RangeInclusive<i64>) -> Parsed<u32> {
-        let start = self.at;
-        match self.numeral()? {
-            Numeral::Integer(value) if range.contains(&value) => Ok(value as u32),
-            Numeral::Open(_) => Ok(0.clamp(*range.start(), *range.end()) as u32),
-            _ => Err(self.since(start, Reason::Range(range))),
-        }
     }
 
     pub fn at_end_of_operation(&self) -> bool {

@@ -1,22 +1,9 @@
 //! Numbers, symbols and LLVM's constant expressions.
 
 use super::cursor::{Parsed, is_word_byte};
-use super::{Cursor, Reason, SourceLine};
+use super::{Cursor, Reason, SourceLine, SymbolValues, Unresolved};
 use std::hash::{DefaultHasher, Hash, Hasher};
-
-/// The value of each symbol that is defined, by its name as written (case matters).
-pub type SymbolValues<'a> = &'a dyn Fn(&str) -> Option<i64>;
-
-/// Why a part of a line has no value yet. Of several in one expression, the last named here counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Unresolved {
-    /// A branch's operand, which stands as 0.
-    Label,
-    /// An undefined symbol, a relocation such as `table@rel32@lo+4`, or a macro's `\argument`.
-    Symbol,
-    /// Inline assembly's `%0`, `%[name]`, `$0` or `${0}`.
-    Placeholder,
-}
+use std::ops::RangeInclusive;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Numeral {
@@ -139,6 +126,16 @@ impl<'a> Cursor<'a> {
         self.value_of(self.peek_name()).is_some()
     }
 
+    /// A negative number comes back in two's complement. What has no value is the number in the range nearest to 0.
+    pub fn integer(&mut self, range: RangeInclusive<i64>) -> Parsed<u32> {
+        let start = self.position();
+        match self.numeral()? {
+            Numeral::Integer(value) if range.contains(&value) => Ok(value as u32),
+            Numeral::Open(_) => Ok(0.clamp(*range.start(), *range.end()) as u32),
+            _ => Err(self.since(start, Reason::Range(range))),
+        }
+    }
+
     /// A float, or an expression.
     pub fn numeral(&mut self) -> Parsed<Numeral> {
         self.numeral_above(0)
@@ -150,6 +147,9 @@ impl<'a> Cursor<'a> {
     }
 
     fn numeral_above(&mut self, precedence: u8) -> Parsed<Numeral> {
+        if let Some(value) = self.plain_decimal() {
+            return Ok(Numeral::Integer(value));
+        }
         let start = self.position();
         if self.starts_numeral() && is_float(self.rest().trim_start_matches(['-', '+', ' ', '\t'])) {
             let sign = if self.eat("-") { -1.0 } else { 1.0 };
@@ -160,6 +160,20 @@ impl<'a> Cursor<'a> {
         let Some(kind) = term.open else { return Ok(Numeral::Integer(term.value)) };
         self.open.push((self.read_since(start), kind));
         Ok(Numeral::Open(term.value))
+    }
+
+    /// Most numbers are a few decimal digits that no operator can follow.
+    fn plain_decimal(&mut self) -> Option<i64> {
+        let bytes = self.rest().as_bytes();
+        let (digits, after) = bytes.split_at(bytes.iter().take(9).take_while(|byte| byte.is_ascii_digit()).count());
+        if !matches!(
+            (digits, after),
+            ([_] | [b'1'..=b'9', ..], [] | [b',' | b':' | b']' | b')', ..] | [b' ', b'a'..=b'z', ..])
+        ) {
+            return None;
+        }
+        self.advance(digits.len());
+        Some(digits.iter().fold(0, |value, digit| 10 * value + i64::from(digit - b'0')))
     }
 
     fn operator(&self) -> Option<&'static (&'static str, u8, Operation)> {

@@ -2,8 +2,8 @@
 
 use super::cursor::Parsed;
 use super::parser::Pending;
-use super::printer::{Fault, Printed};
-use super::registers::Source;
+use super::printer::{Fault, PrintResult};
+use super::registers::WrittenSource;
 use super::{Parser, Printer, Problem, Reason};
 use crate::amd::{Caveat, Words};
 use crate::db::operand::{
@@ -62,7 +62,7 @@ impl ImageAddress {
 }
 
 impl Printer<'_> {
-    pub(super) fn image_data(&mut self, data: &ImageData, first: u32) -> Printed {
+    pub(super) fn image_data(&mut self, data: &ImageData, first: u32) -> PrintResult {
         let mut dwords = data.dwords(self.words);
         if !data.sizes.has(dwords) || first + dwords > 256 {
             self.caveat = Some(Caveat::ImageDataSize);
@@ -71,7 +71,7 @@ impl Printer<'_> {
         self.vector(&data.register, first, dwords)
     }
 
-    pub(super) fn image_address(&mut self, address: &ImageAddress) -> Printed {
+    pub(super) fn image_address(&mut self, address: &ImageAddress) -> PrintResult {
         let unfit = || Fault { value: address.dwords(self.words), reason: "dim and a16 ask for that many words" };
         let slots: Vec<_> = address.used_slots(self.words).ok_or_else(unfit)?.collect();
         if address.lacks_samples(self.words) {
@@ -93,7 +93,7 @@ impl Parser<'_> {
     fn any_vectors(&mut self, operand: &'static Operand, register: &Register, bits: &Bits) -> Parsed<u32> {
         let source = self.source(operand)?;
         let source = self.settled(source, register, 1);
-        let Source::Vector { dwords, .. } = source else { return Err(self.fail(Reason::Expected(operand))) };
+        let WrittenSource::Vector { dwords, .. } = source else { return Err(self.fail(Reason::Expected(operand))) };
         let code = self.vector(operand, register, source, dwords)?;
         self.put(bits, code).map(|()| dwords)
     }

@@ -1,7 +1,7 @@
 //! The controls that move data between lanes: DPP and `ds_swizzle_b32`.
 
 use super::cursor::Parsed;
-use super::printer::{Fault, Printed};
+use super::printer::{Fault, PrintResult};
 use super::{Parser, Printer, Reason};
 use crate::db::operand::Table;
 
@@ -12,7 +12,7 @@ const FFT: u32 = 0xe000;
 const LANES: u32 = 31;
 
 impl Printer<'_> {
-    pub(super) fn dpp_control(&mut self, table: Table, value: u32) -> Printed {
+    pub(super) fn dpp_control(&mut self, table: Table, value: u32) -> PrintResult {
         match table {
             Table::Dpp if value < 0x100 => {
                 self.text("quad_perm:");

@@ -92,7 +92,7 @@ impl<'a> Parser<'a> {
         self.written = Words::from(self.written.head() | form.mask());
         self.dwords = self.dwords.max(signature.dwords);
         self.literal_word = signature.literal_word;
-        self.open_ports(form);
+        self.ports.open(form, self.dialect);
 
         let operands = signature.operands.as_slice();
         let (positional, modifiers) =
@@ -161,7 +161,7 @@ impl<'a> Parser<'a> {
             [b'(', ..] => !self.cursor.starts_function(),
             _ => word == "off" || (self.peek_modifier().is_some() && !self.cursor.starts_defined_symbol()),
         };
-        self.cursor.starts_expression() && !is_keyword && !self.starts_register()
+        self.cursor.starts_expression() && !is_keyword && !self.cursor.starts_register(self.dialect)
     }
 
     fn operand(&mut self, operand: &'static Operand, index: usize, form: &Form) -> Parsed {

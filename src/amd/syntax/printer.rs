@@ -13,7 +13,7 @@ pub struct Fault {
     pub reason: &'static str,
 }
 
-pub type Printed = Result<(), Fault>;
+pub type PrintResult = Result<(), Fault>;
 
 pub struct Printer<'a> {
     pub caveat: Option<Caveat>,
@@ -67,7 +67,7 @@ impl<'a> Printer<'a> {
         Ok(start.min(self.out.len())..self.out.len())
     }
 
-    fn value(&mut self, operand: &Operand, value: u32) -> Printed {
+    fn value(&mut self, operand: &Operand, value: u32) -> PrintResult {
         match &operand.syntax {
             Syntax::Register(register) => self.register(register, value)?,
             Syntax::Vcc => self.vcc(),
@@ -117,7 +117,7 @@ impl<'a> Printer<'a> {
         self.out.push_str(text);
     }
 
-    pub(super) fn symbol(&mut self, table: Table, value: u32) -> Printed {
+    pub(super) fn symbol(&mut self, table: Table, value: u32) -> PrintResult {
         let name =
             self.dialect.name_of(table, value).ok_or(Fault { value, reason: "it means nothing on this target" })?;
         self.text(name);

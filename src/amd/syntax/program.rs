@@ -1,7 +1,7 @@
 //! The packed immediates of program-control instructions: counters, delays, hardware registers and messages.
 
 use super::cursor::Parsed;
-use super::printer::Printed;
+use super::printer::PrintResult;
 use super::{Parser, Printer, Reason};
 use crate::amd::words::ones;
 use crate::amd::{Caveat, Dialect};
@@ -57,7 +57,7 @@ impl Printer<'_> {
         }
     }
 
-    pub(super) fn delay(&mut self, value: u32) -> Printed {
+    pub(super) fn delay(&mut self, value: u32) -> PrintResult {
         let parts = DELAY.iter().map(|&(name, table, low, width)| (name, table, value >> low & ones(width)));
         for (index, (name, table, part)) in parts.filter(|&(.., part)| part != 0).enumerate() {
             self.text(if index == 0 { "" } else { " | " });

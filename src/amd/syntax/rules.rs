@@ -1,4 +1,4 @@
-//! Applies the rules of `rules.tsv` to the form that is being read.
+//! Applies the rules of `rules.tsv` and the limits of the read ports to the form that is being read.
 
 use super::constants::{LITERAL, is_inline};
 use super::cursor::Parsed;
@@ -46,6 +46,9 @@ impl Parser<'_> {
 
     /// Checks the operand that has just been read. A register's value is its operand code.
     pub(super) fn check_operand(&self, operand: &Operand, value: u32) -> Parsed {
+        if self.spelling.is_none_or(|spelling| spelling.rules.is_empty()) {
+            return Ok(());
+        }
         let breaks = |rule: &&SyntaxRule| match rule.kind {
             RuleKind::Vgpr => value < FIRST_VGPR,
             RuleKind::NoConstant => is_constant(value),
@@ -71,7 +74,7 @@ impl Parser<'_> {
                 RuleKind::ScaleFormats => |parser, form, _, _| !parser.has_fitting_scales(form),
                 RuleKind::OneScalar => |parser, _, _, operand| {
                     let lane = parser.dialect.name_of(Table::ScalarOperand, parser.words.get(&operand.bits));
-                    parser.scalars_read() > 1 && lane != Some("m0")
+                    parser.ports.scalars_read() > 1 && lane != Some("m0")
                 },
                 RuleKind::NeedsResult => |parser, form, _, hint| {
                     parser.words.get(&hint.bits) & 1 == 1
@@ -85,6 +88,19 @@ impl Parser<'_> {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn check_scalar_limit(&self) -> Parsed {
+        self.ports.overload().map_or(Ok(()), |reason| Err(self.fail(Reason::Broken(reason))))
+    }
+
+    /// Checks a dual instruction when its second half has been read.
+    pub fn check_pair(&self, halves: [&Form; 2]) -> Parsed {
+        self.check_scalar_limit()?;
+        match self.ports.clash(halves, |kind| self.rule(kind).map(|rule| rule.reason.as_str())) {
+            Some((index, reason)) => Err(Problem { place: self.place_of(index), reason: Reason::Mismatch(reason) }),
+            None => Ok(()),
+        }
     }
 
     fn value_of(&self, form: &Form, name: &str) -> u32 {

@@ -25,9 +25,9 @@ const FAULTS: [(&str, Recogniser); 6] = [
         let is_modified = answers.culprit().is_some_and(|culprit| culprit.starts_with(['-', '|']));
         answers.line.starts_with("v_pk_fmac_f16_sdwa") && is_modified && answers.llvm.is_ok()
     }),
-    ("it refuses the 1/(2 pi) that it prints for a 16-bit integer, where no literal can stand", |answers| {
-        let is_integer = ["i16", "u16", "b16"].iter().any(|suffix| answers.line.contains(suffix));
-        is_integer && answers.line.contains("0.15915494") && answers.llvm == Err("invalid operand for instruction")
+    ("it refuses the 1/(2 pi) that it prints for some 16-bit operands, where no literal can stand", |answers| {
+        let has_16_bits = answers.line.split(' ').next().is_some_and(|mnemonic| mnemonic.contains("16"));
+        has_16_bits && answers.line.contains("0.15915494") && answers.llvm == Err("invalid operand for instruction")
     }),
 ];
 

@@ -1,13 +1,15 @@
 //! Register operands: the rules that printing and parsing share.
 
+mod fixed;
 mod parse;
 mod ports;
 mod print;
+mod source;
 
 use crate::amd::{Dialect, Words};
 use crate::db::operand::{Register, Size, Table};
-pub(super) use parse::Source;
 pub(super) use ports::Ports;
+pub(super) use source::WrittenSource;
 use std::ops::RangeInclusive;
 
 pub(in crate::amd) const VCC: u32 = 106;

@@ -1,11 +1,10 @@
 //! The limits on what one vector instruction can read: the constant bus, and the VGPR banks of a dual pair.
 
-use super::VCC;
-use crate::amd::syntax::cursor::Parsed;
-use crate::amd::syntax::{Parser, Problem, Reason};
+use super::{APERTURES, VCC};
+use crate::amd::Dialect;
 use crate::db::Form;
 use crate::db::assembler::RuleKind;
-use crate::db::operand::{Access, Bit, Operand, Syntax, Table};
+use crate::db::operand::{Access, Bit, Syntax, Table};
 
 #[derive(Clone, Default)]
 pub struct Ports {
@@ -36,70 +35,67 @@ impl DualVgprs {
     }
 }
 
-impl Parser<'_> {
-    pub fn open_ports(&mut self, form: &Form) {
-        self.ports.scalar_limit = form.signature().scalar_limit;
-        if self.ports.scalar_limit == u8::MAX {
+impl Ports {
+    pub fn open(&mut self, form: &Form, dialect: &Dialect) {
+        self.scalar_limit = form.signature().scalar_limit;
+        if self.scalar_limit == u8::MAX {
             return;
         }
         match form.encoding().traits.reads.split(' ').find(|name| matches!(*name, "VCC" | "M0")) {
             // LLVM counts the whole pair even in wave32, and so counts a source `vcc_lo` again.
-            Some("VCC") => self.note_scalar(VCC, 2),
-            Some(_) => self.note_scalar(self.dialect.value_of(Table::ScalarOperand, "m0").unwrap_or_default(), 1),
+            Some("VCC") => self.read_scalar(VCC, 2),
+            Some(_) => self.read_scalar(dialect.value_of(Table::ScalarOperand, "m0").unwrap_or_default(), 1),
             None => {}
         }
     }
 
-    fn note_scalar(&mut self, code: u32, dwords: u32) {
-        let (scalar, count) = ((code as u8, dwords as u8), usize::from(self.ports.scalar_count));
-        if count < self.ports.scalars.len() && !self.ports.scalars[..count].contains(&scalar) {
-            self.ports.scalars[count] = scalar;
-            self.ports.scalar_count += 1;
+    pub fn read_scalar(&mut self, code: u32, dwords: u32) {
+        // A flag such as `src_scc` is one value at any size.
+        let dwords = if code > *APERTURES.end() { 1 } else { dwords };
+        let (scalar, count) = ((code as u8, dwords as u8), usize::from(self.scalar_count));
+        if count < self.scalars.len() && !self.scalars[..count].contains(&scalar) {
+            self.scalars[count] = scalar;
+            self.scalar_count += 1;
         }
-    }
-
-    pub(super) fn read_scalar(&mut self, operand: &Operand, code: u32, dwords: u32) -> Parsed {
-        if operand.access != Access::Out {
-            // A flag such as `src_scc` is one value at any size.
-            self.note_scalar(code, if code >= 239 { 1 } else { dwords });
-        }
-        self.check_scalar_limit()
     }
 
     pub fn scalars_read(&self) -> u8 {
-        self.ports.scalar_count + self.ports.literal_sizes.map(u8::from).iter().sum::<u8>()
+        self.scalar_count + self.literal_sizes.map(u8::from).iter().sum::<u8>()
     }
 
-    pub fn check_scalar_limit(&self) -> Parsed {
-        let reason = match self.ports.scalar_limit {
-            limit if self.scalars_read() <= limit => return Ok(()),
-            1 => "the constant bus carries only one scalar register or literal here; move one to a VGPR first",
-            _ => "the constant bus carries only two scalar registers or literals; move one to a VGPR first",
-        };
-        Err(self.fail(Reason::Broken(reason)))
-    }
-
-    /// The port goes by the operand's position, since a source that follows the literal is read through the third.
-    pub(super) fn note_dual_vgprs(&mut self, form: &Form, index: usize, first: u32, dwords: u32) {
-        let signature = form.signature();
-        let Some(&half) = signature.half.as_ref() else { return };
-        let vgprs = Some(DualVgprs { first: first as u8, count: dwords as u8 });
-        self.ports.dual[half as usize][index] = vgprs;
-        if signature.operands[index].access == Access::InOut {
-            self.ports.dual[half as usize][3] = vgprs;
+    /// Why the constant bus cannot carry what has been read, if it cannot.
+    pub fn overload(&self) -> Option<&'static str> {
+        match self.scalar_limit {
+            limit if self.scalars_read() <= limit => None,
+            1 => Some("the constant bus carries only one scalar register or literal here; move one to a VGPR first"),
+            _ => Some("the constant bus carries only two scalar registers or literals; move one to a VGPR first"),
         }
     }
 
-    /// Checks a pair when its second half has been read.
-    pub fn check_pair(&self, halves: [&Form; 2]) -> Parsed {
-        self.check_scalar_limit()?;
+    /// The port goes by the operand's position, since a source that follows the literal is read through the third.
+    pub fn note_dual_vgprs(&mut self, form: &Form, index: usize, first: u32, dwords: u32) {
+        let signature = form.signature();
+        let Some(&half) = signature.half.as_ref() else { return };
+        let vgprs = Some(DualVgprs { first: first as u8, count: dwords as u8 });
+        self.dual[half as usize][index] = vgprs;
+        if signature.operands[index].access == Access::InOut {
+            self.dual[half as usize][3] = vgprs;
+        }
+    }
+
+    /// The index of the second half's operand that clashes with the first half, and why. `rule` gives the reason of a
+    /// rule that holds for the second half.
+    pub fn clash(
+        &self,
+        halves: [&Form; 2],
+        rule: impl Fn(RuleKind) -> Option<&'static str>,
+    ) -> Option<(usize, &'static str)> {
         let destination = &halves[1].signature().operands[0].syntax;
         let is_short = matches!(destination, Syntax::Register(register) if register.opposite != Bit::Absent);
         let two_moves = halves.iter().all(|form| form.signature().operands.len() == 2);
-        let [xs, ys] = self.ports.dual;
+        let [xs, ys] = self.dual;
         for (port, (x, y)) in xs.into_iter().zip(ys).enumerate() {
             let (Some(x), Some(y)) = (x, y) else { continue };
-            let rule = |kind| self.rule(kind).map(|rule| rule.reason.as_str());
             let reason = match port {
                 0 => x.meets(y, u32::MAX).then_some("the two halves cannot write the same register"),
                 _ if !x.meets(y, if port == 3 && is_short { 2 } else { 4 }) => None,
@@ -110,10 +106,9 @@ impl Parser<'_> {
             };
             if let Some(reason) = reason {
                 let accumulates = halves[1].signature().operands[0].access == Access::InOut;
-                let place = self.place_of(if port == 3 && accumulates { 0 } else { port });
-                return Err(Problem { place, reason: Reason::Mismatch(reason) });
+                return Some((if port == 3 && accumulates { 0 } else { port }, reason));
             }
         }
-        Ok(())
+        None
     }
 }

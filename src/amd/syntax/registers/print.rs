@@ -2,7 +2,7 @@
 
 use super::{FIRST_VGPR, VCC, scalar_alignment};
 use crate::amd::syntax::constants::{LITERAL, LITERAL64, is_inline};
-use crate::amd::syntax::printer::{Fault, Printed, Printer};
+use crate::amd::syntax::printer::{Fault, PrintResult, Printer};
 use crate::amd::{Caveat, Dialect, Words};
 use crate::db::operand::{Bit, Bits, Register};
 
@@ -33,7 +33,7 @@ impl Register {
 }
 
 impl Printer<'_> {
-    pub fn register(&mut self, register: &Register, value: u32) -> Printed {
+    pub fn register(&mut self, register: &Register, value: u32) -> PrintResult {
         let words = self.words;
         let code = register.code(words, value);
         let (neg, abs, sext) = (words.is_set(register.neg), words.is_set(register.abs), words.is_set(register.sext));
@@ -55,7 +55,7 @@ impl Printer<'_> {
         Ok(())
     }
 
-    fn source(&mut self, register: &Register, code: u32) -> Printed {
+    fn source(&mut self, register: &Register, code: u32) -> PrintResult {
         let accepts = &register.accepts;
         let dwords = register.size.dwords(self.dialect, self.words);
         let fault = |reason| Err(Fault { value: code, reason });
@@ -112,7 +112,7 @@ impl Printer<'_> {
         Some(name)
     }
 
-    pub fn vector(&mut self, register: &Register, stored: u32, dwords: u32) -> Printed {
+    pub fn vector(&mut self, register: &Register, stored: u32, dwords: u32) -> PrintResult {
         let accepts = &register.accepts;
         let value = FIRST_VGPR + stored;
         if !accepts.vgpr && !accepts.agpr {

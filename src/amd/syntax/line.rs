@@ -1,0 +1,27 @@
+//! A line of assembly, and what its symbols stand for.
+
+/// The value of each symbol that is defined, by its name as written (case matters).
+pub type SymbolValues<'a> = &'a dyn Fn(&str) -> Option<i64>;
+
+/// Why a part of a line has no value yet. Of several in one expression, the last named here counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Unresolved {
+    /// A branch's operand, which stands as 0.
+    Label,
+    /// An undefined symbol, a relocation such as `table@rel32@lo+4`, or a macro's `\argument`.
+    Symbol,
+    /// Inline assembly's `%0`, `%[name]`, `$0` or `${0}`.
+    Placeholder,
+}
+
+pub struct SourceLine<'a> {
+    pub written: &'a str,
+    pub lower_case: String,
+    pub symbols: SymbolValues<'a>,
+}
+
+impl<'a> SourceLine<'a> {
+    pub fn new(written: &'a str, symbols: SymbolValues<'a>) -> Self {
+        Self { written, lower_case: written.to_ascii_lowercase(), symbols }
+    }
+}
