@@ -12,8 +12,11 @@ use std::path::Path;
 
 /// Gives each instruction its behaviour.
 pub fn add(drafts: &mut [Draft], data: &Path, targets: &Targets) -> Result<()> {
-    let mut entries: Vec<_> =
-        drafts.iter_mut().map(|draft| &mut draft.entry).filter(|entry| entry.kind == Kind::Instruction).collect();
+    let mut entries: Vec<_> = drafts
+        .iter_mut()
+        .map(|draft| &mut draft.entry)
+        .filter(|entry| [Kind::Instruction, Kind::Directive].contains(&entry.kind))
+        .collect();
     read_rows(&data.join("authored/behaviour.tsv"), |[set, patterns, on, property]| {
         let (isa, on): (Isa, TargetSet) = (set.parse()?, targets.parse_or_all(on)?.into());
         for pattern in patterns.split(' ') {
@@ -24,7 +27,7 @@ pub fn add(drafts: &mut [Draft], data: &Path, targets: &Targets) -> Result<()> {
         }
         Ok(())
     })?;
-    for entry in entries {
+    for entry in entries.into_iter().filter(|entry| entry.kind == Kind::Instruction) {
         match &entry.facts {
             NewFacts::Sass { category } => entry.behaviour.unit.clone_from(category),
             NewFacts::Ptx(ptx) => entry.behaviour.unit.clone_from(&ptx.category),
@@ -37,6 +40,7 @@ pub fn add(drafts: &mut [Draft], data: &Path, targets: &Targets) -> Result<()> {
 fn fits(pattern: &str, entry: &NewEntry) -> bool {
     match (pattern.strip_prefix("format:"), &entry.facts) {
         (Some(pattern), NewFacts::Amd { formats, .. }) => formats.iter().any(|(_, format)| matches(pattern, format)),
+        _ if entry.kind == Kind::Directive => pattern == entry.name,
         _ => matches(pattern, &entry.name),
     }
 }
@@ -48,6 +52,7 @@ fn apply(property: &str, modifier: &str, on: TargetSet, entry: &mut NewEntry) ->
         ("results", kinds) => behaviour.results.push((modifier.into(), kinds.trim_matches('-').into())),
         ("padding", "") => behaviour.is_padding = true,
         ("vgpr_msb", source) => behaviour.vgpr_msb.push((on, source.parse()?)),
+        ("closes", names) => behaviour.block = names.split(' ').map(String::from).collect(),
         ("caution", text) => behaviour.cautions.push((on, text.into())),
         ("unit", unit) if behaviour.unit.is_empty() => behaviour.unit = unit.into(),
         ("unit", _) => {}

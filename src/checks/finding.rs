@@ -1,5 +1,7 @@
 //! What a check says about a line.
 
+use crate::db::TargetSet;
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Finding {
     pub impact: Impact,
@@ -34,4 +36,14 @@ impl Impact {
     pub fn is_failure(self) -> bool {
         self <= Self::Unread
     }
+}
+
+/// The worst of the findings on several chips, with the other chips that have one as bad.
+pub(super) fn worst(findings: impl Iterator<Item = (Finding, TargetSet)>) -> Option<Finding> {
+    let findings: Vec<_> = findings.collect();
+    let (finding, chip) = findings.iter().min_by_key(|(finding, _)| finding.impact)?;
+    let alike: TargetSet =
+        findings.iter().filter(|(other, _)| other.impact == finding.impact).map(|(_, chip)| *chip).collect();
+    let others = if alike == *chip { String::new() } else { format!(" (likewise on {})", alike - *chip) };
+    Some(Finding::new(finding.impact, format!("{}{others}", finding.message)))
 }

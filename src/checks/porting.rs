@@ -1,12 +1,11 @@
-//! What has to change in a program for some targets. Each line of AMD's is assembled for them.
+//! What has to change in a program for some targets.
 
-use super::finding::{Finding, Impact};
-use crate::amd::{Dialect, Encoded, Options, Unresolved, Wave, dialects};
+use super::finding::{Finding, Impact, worst};
+use crate::amd::Options;
 use crate::compare::{Fate, Port};
-use crate::db::operand::{Operand, Syntax};
-use crate::db::{EntryId, Isa, Scope, TargetId, TargetSet};
+use crate::db::{Isa, Scope, TargetSet};
 use crate::nvidia::line::{Need, Verdict};
-use crate::program::{Basis, Item, Meaning, Program, Statement, StatementKind};
+use crate::program::{Basis, Item, Program, Statement, StatementKind};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -71,6 +70,10 @@ impl PortCheck {
         if to.is_empty() {
             return None;
         }
+        let to: TargetSet = to.iter().filter(|&target| !program.is_left_out(statement.line, target)).collect();
+        if to.is_empty() {
+            return Some(Examined::default());
+        }
         if let Some(reason) = unread(program, statement, own) {
             return Some(Examined { finding: Some(Finding::new(Impact::Unread, reason)), is_partial: false });
         }
@@ -94,73 +97,6 @@ impl PortCheck {
             is_partial,
         })
     }
-
-    /// What is wrong with a line that has no instruction: a directive that the targets lack, or too much of a resource.
-    pub fn declaration(&self, program: &Program, line: usize) -> Option<Finding> {
-        let (own, basis) = program.targets_at(line);
-        let to = self.to.unwrap_or(own) & Isa::Amdgpu.targets();
-        let directive = program.directive(line).filter(|directive| directive.key().isa == Isa::Amdgpu);
-        let stated = program.resource_on(line).filter(|_| own.overlaps(Isa::Amdgpu.targets()));
-        let examine = |target: TargetId| {
-            if let Some(directive) = directive.filter(|directive| !directive.key().targets.contains(target)) {
-                let entry = directive.get();
-                let message = format!("{} is missing on {}; it is on {}", entry.name, target.name(), *entry.targets);
-                return Some(Finding::new(Impact::Missing, message));
-            }
-            let (stated, most) = stated.and_then(|stated| Some((stated, target.limit(stated.resource)?)))?;
-            let message = format!(
-                "{}: {} are stated, and {} has at most {most}",
-                stated.resource.label(),
-                stated.value,
-                target.name()
-            );
-            (stated.value > most).then(|| Finding::new(Impact::Refused, message))
-        };
-        if directive.is_none() && stated.is_none() {
-            return None;
-        }
-        let findings: Vec<_> = to.iter().filter_map(|target| Some((examine(target)?, target.into()))).collect();
-        let is_guess = self.to.is_none() && matches!(basis, Basis::Fit | Basis::Nearest);
-        if is_guess && findings.len() < to.len() { None } else { worst(findings.into_iter()) }
-    }
-
-    fn amd(&self, program: &Program, statement: &Statement, own: TargetSet, target: TargetId) -> Examined {
-        let (text, before) = source(program, statement, if self.to.is_none() { target.into() } else { own });
-        let wave = self.options.wave.or_else(|| wave_of(program, statement, &text, before.as_ref()?, own));
-        let true16 = self.options.true16.or_else(|| syntax_for(target, before.as_ref()?, own));
-        let assemble = |true16| program.assemble(statement.line, &text, target, Some(Options { wave, true16 }));
-        let item = assemble(true16);
-        let ports = statement.operations().flat_map(|(_, meanings)| ports(meanings, own, target));
-        let finding = match &item {
-            Item::Refused { refusal, .. } => {
-                let culprit =
-                    text.get(refusal.place.clone()).filter(|culprit| refusal.place.start > 0 && !culprit.is_empty());
-                let culprit = culprit.map(|culprit| format!("`{culprit}`: ")).unwrap_or_default();
-                let mnemonic = text.split_whitespace().next().unwrap_or_default();
-                let reason = true16.and_then(|true16| respelled(&assemble(Some(!true16)), true16));
-                let reason = reason.unwrap_or_else(|| format!("{culprit}{refusal}"));
-                let reason = format!("{mnemonic} is refused on {}: {reason}", target.name());
-                let is_spelled = statement
-                    .operations()
-                    .all(|(_, meanings)| meanings.iter().any(|meaning| meaning.targets.contains(target)));
-                Some(refused(reason, ports.map(|(port, _)| port), is_spelled))
-            }
-            _ => {
-                let changed = before
-                    .as_ref()
-                    .zip(item.encoded())
-                    .and_then(|(before, after)| changed_operand(before, after, &item));
-                let caution = item.caution().filter(|_| self.to.is_some() || statement.words.is_empty());
-                let caution = caution.map(|caution| Finding::new(Impact::Redefined, caution));
-                ports
-                    .filter_map(|(port, meaning)| taken(port, meaning, statement, &item))
-                    .chain(changed)
-                    .chain(caution)
-                    .min()
-            }
-        };
-        Examined { finding, is_partial: item.open().iter().any(|(_, kind)| *kind != Unresolved::Label) }
-    }
 }
 
 /// Why a statement cannot be checked.
@@ -174,138 +110,6 @@ fn unread(program: &Program, statement: &Statement, own: TargetSet) -> Option<St
         (_, item) => item.problem().unwrap_or_default(),
     };
     Some(format!("{name} is not checked: {reason}"))
-}
-
-/// The text to assemble, and what it is on the program's own targets.
-fn source(program: &Program, statement: &Statement, own: TargetSet) -> (String, Option<Encoded>) {
-    let item = program.item(statement, own);
-    let before = item.encoded().copied().filter(|_| item.open().is_empty());
-    // The words beside another assembler's syntax give LLVM's text.
-    let is_foreign = |encoded: &Encoded| {
-        let is_assembly = matches!((statement.kind, &item), (StatementKind::Assembly, Item::Decoded(_)));
-        is_assembly && !program.assemble(statement.line, &statement.text, encoded.dialect.target, None).is_valid()
-    };
-    (before.filter(is_foreign).map_or_else(|| statement.text.clone(), |encoded| encoded.text()), before)
-}
-
-/// The wave size of a line, unless it is valid in both and the program does not say.
-fn wave_of(program: &Program, statement: &Statement, text: &str, before: &Encoded, own: TargetSet) -> Option<Wave> {
-    let Encoded { dialect, .. } = before;
-    let other = if dialect.wave == Wave::W32 { Wave::W64 } else { Wave::W32 };
-    let stated = program.options_at(statement.line).wave;
-    let in_other =
-        || program.assemble(statement.line, text, dialect.target, Some(Options { wave: Some(other), true16: None }));
-    let has_other = dialects(dialect.target, Options::default()).any(|dialect| dialect.wave == other);
-    let is_open =
-        || own.len() > 1 || has_other && in_other().encoded().is_some_and(|encoded| encoded.dialect.wave == other);
-    stated.or_else(|| (!is_open()).then_some(dialect.wave))
-}
-
-/// Whether another GPU's assembler wants true16 syntax. Both count for a file's own GPU, and for a line that shows that
-/// the file is not assembled with the default.
-fn syntax_for(target: TargetId, before: &Encoded, own: TargetSet) -> Option<bool> {
-    let by_default = |target| dialects(target, Options::default()).next().is_some_and(|dialect| dialect.true16);
-    (!own.contains(target) && before.dialect.true16 == by_default(before.dialect.target)).then(|| by_default(target))
-}
-
-/// How to write a line that is valid only in the other 16-bit syntax.
-fn respelled(in_other: &Item, true16: bool) -> Option<String> {
-    let Encoded { dialect, .. } = in_other.encoded()?;
-    let wanted = Dialect::new(dialect.target, Options { wave: Some(dialect.wave), true16: Some(true16) });
-    let advice = wanted.decode(in_other.words()).map(|encoded| format!("write `{}`, or ", encoded.text()));
-    let (syntax, sign, switch) = if true16 { ("names", '-', "off") } else { ("does not name", '+', "on") };
-    Some(format!(
-        "its assembler {syntax} the half of a VGPR; {}assemble with -mattr={sign}real-true16 and check with --true16 {switch}",
-        advice.unwrap_or_default()
-    ))
-}
-
-/// What becomes of each thing that a mnemonic can have meant, with that meaning if it is one of several.
-fn ports(meanings: &[Meaning], own: TargetSet, target: TargetId) -> Vec<(Port, Option<Meaning>)> {
-    let mut meant = Meaning::distinct(meanings, own);
-    if own.contains(target) {
-        // It may be written for this very target or be ported from an earlier one, but hardly from a later one.
-        meant.retain(|meaning| meaning.targets.iter().any(|other| other <= target));
-    }
-    let is_doubtful = meant.len() > 1 || (own.len() > 1 && own.contains(target));
-    meant
-        .into_iter()
-        .map(|meaning| (Port::new(meaning.entry, TargetSet::from(target).into()), is_doubtful.then_some(meaning)))
-        .collect()
-}
-
-/// The finding for a line that the assembler refuses.
-fn refused(reason: String, ports: impl Iterator<Item = Port>, is_spelled: bool) -> Finding {
-    let changed = ports.filter(|port| port.fate != Fate::Same).min_by_key(|port| port.fate != Fate::Missing);
-    match changed {
-        Some(port) if port.fate == Fate::Missing && !is_spelled => Finding::new(Impact::Missing, port.to_string()),
-        Some(port) if !is_spelled => Finding::new(Impact::Refused, format!("{port}, and the old name is refused")),
-        Some(port) if !matches!(port.fate, Fate::Renamed(_)) => {
-            Finding::new(Impact::Refused, format!("{reason}. {port}"))
-        }
-        _ => Finding::new(Impact::Refused, reason),
-    }
-}
-
-/// The finding for a line that the assembler takes.
-fn taken(port: Port, meaning: Option<Meaning>, statement: &Statement, item: &Item) -> Option<Finding> {
-    let is_own_name = |entry: EntryId| {
-        statement
-            .operations()
-            .any(|(_, meanings)| meanings.iter().any(|meaning| meaning.entry == entry && meaning.is_native))
-    };
-    let name = &port.entry.get().name;
-    let (impact, message) = match port.fate {
-        Fate::Same => return None,
-        // It is written in the other target's spelling already.
-        Fate::Renamed(other) if is_own_name(other) => return None,
-        Fate::Renamed(_) => return Some(Finding::new(Impact::Renamed, port.to_string())),
-        Fate::Redefined { .. } => (Impact::Redefined, port.to_string()),
-        Fate::Missing => {
-            let advice = port.advice().map(|advice| format!("; {advice}")).unwrap_or_default();
-            (Impact::Redefined, format!("{name} is taken for {} on {}{advice}", item.entry()?.get().name, port.to))
-        }
-    };
-    let doubt = meaning.map(|meaning| format!(" (this applies if it was written for {})", meaning.targets));
-    Some(Finding::new(impact, message + &doubt.unwrap_or_default()))
-}
-
-/// An operand that is written alike and means something else: a bare number for a packed immediate, or a modifier
-/// that the assembler now stores otherwise or drops.
-fn changed_operand(before: &Encoded, after: &Encoded, item: &Item) -> Option<Finding> {
-    let Item::Assembled(assembled, line) = item else { return None };
-    let target = after.dialect.target.name();
-    if let Some(caveat) = after.caveat.filter(|&caveat| before.caveat != Some(caveat)) {
-        return Some(Finding::new(Impact::Redefined, format!("{} on {target}: {caveat}", after.form.encoding().name)));
-    }
-    let is_packed = |operand: &Operand| {
-        matches!(
-            operand.syntax,
-            Syntax::Counters(_)
-                | Syntax::HardwareRegister
-                | Syntax::Message { .. }
-                | Syntax::BufferFormat { .. }
-                | Syntax::Number(_)
-        )
-    };
-    if !after.form.signature().operands.iter().any(|operand| is_packed(operand)) {
-        return None;
-    }
-    let ((old_text, old), (new_text, new)) = (before.pieces(), after.pieces());
-    new.iter().zip(&assembled.places).find_map(|(piece, place)| {
-        let written = &line[place.clone()];
-        let is_bare = written.rsplit(':').next()?.starts_with(|first: char| first.is_ascii_digit());
-        let same = old
-            .iter()
-            .find(|other| other.operand.name == piece.operand.name)
-            .filter(|_| is_bare && is_packed(piece.operand))?;
-        let [was, is] = [&old_text[same.place.clone()], &new_text[piece.place.clone()]]
-            .map(|text| if text.is_empty() { "nothing" } else { text });
-        let is_zero_left_out =
-            written.ends_with(":0") && [was, is].iter().all(|text| *text == "nothing" || text.ends_with(":0"));
-        let message = format!("`{written}` means {is} on {target}, and {was} on {}", before.dialect.target.name());
-        (was != is && !is_zero_left_out).then(|| Finding::new(Impact::Redefined, message))
-    })
 }
 
 /// SASS is judged by its opcode, and PTX by its modifiers too. A chip has what any of its targets has.
@@ -325,14 +129,4 @@ fn nvidia(program: &Program, statement: &Statement, chip: TargetSet) -> Option<F
     };
     let missing = Verdict::new(needs, to, program.ptx_version(statement.line)).missing;
     Some(Finding::new(Impact::Missing, name + missing.first()?))
-}
-
-/// The worst of the findings on several chips, with the other chips that have one as bad.
-fn worst(findings: impl Iterator<Item = (Finding, TargetSet)>) -> Option<Finding> {
-    let findings: Vec<_> = findings.collect();
-    let (finding, chip) = findings.iter().min_by_key(|(finding, _)| finding.impact)?;
-    let alike: TargetSet =
-        findings.iter().filter(|(other, _)| other.impact == finding.impact).map(|(_, chip)| *chip).collect();
-    let others = if alike == *chip { String::new() } else { format!(" (likewise on {})", alike - *chip) };
-    Some(Finding::new(finding.impact, format!("{}{others}", finding.message)))
 }

@@ -35,7 +35,8 @@ pub fn run(hex: &[String], file: Option<&Path>, choice: &Choice, out: &mut Outpu
         (Contents::Raw(mut reader), Some(target)) => {
             stream(std::iter::from_fn(|| raw_chunk(&mut reader).transpose()), target, &mut listing)
         }
-        (Contents::Listing(program), Some(target)) if program.has_amd_words() => {
+        (Contents::Listing(program), Some(target)) if program.can_stream(target) => {
+            program.notes().iter().for_each(|note| remark(note));
             text(Chunks::new(program.into_lines()?, true), target, &mut listing)
         }
         (Contents::Dump { chunks, notes, is_sass: false, .. }, Some(target)) => {

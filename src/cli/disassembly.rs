@@ -56,10 +56,12 @@ impl<'a> Disassembly<'a> {
                 )?;
                 continue;
             };
-            let address = statement.address.unwrap_or(next_address);
-            next_address = address.wrapping_add(4 * statement.words.len() as u64);
-            self.item(&item, address, targets)?;
-            self.out.end_line()?;
+            next_address = statement.address.unwrap_or(next_address);
+            for _ in 0..=program.repeats(statement.line) {
+                self.item(&item, next_address, targets)?;
+                self.out.end_line()?;
+                next_address = next_address.wrapping_add(4 * statement.words.len() as u64);
+            }
         }
         Ok(())
     }

@@ -132,6 +132,7 @@ struct Tally {
     partial: usize,
     unread: usize,
     foreign: usize,
+    targets: TargetSet,
 }
 
 fn check(file: &str, program: &Program, check: PortCheck, out: &mut Output) -> Outcome {
@@ -160,6 +161,7 @@ fn check(file: &str, program: &Program, check: PortCheck, out: &mut Output) -> O
                 tally.foreign += 1;
                 continue;
             };
+            tally.targets = tally.targets | check.to.unwrap_or_else(|| program.targets_of(statement).0);
             tally.partial += usize::from(examined.is_partial);
             *if examined.is_unread() { &mut tally.unread } else { &mut tally.checked } += 1;
             let object =
@@ -168,7 +170,7 @@ fn check(file: &str, program: &Program, check: PortCheck, out: &mut Output) -> O
         }
     }
     out.flush()?;
-    remark(&format!("{file}: {}", tally.describe(program, to)));
+    remark(&format!("{file}: {}", tally.describe(program)));
     Ok(())
 }
 
@@ -182,7 +184,8 @@ fn report(mut object: ListingObject, finding: Finding, out: &mut Output) -> std:
 }
 
 impl Tally {
-    fn describe(&self, program: &Program, to: TargetSet) -> String {
+    fn describe(&self, program: &Program) -> String {
+        let to = self.targets;
         let lines = |count: usize| format!("{count} line{}", if count == 1 { "" } else { "s" });
         let counted = [(self.unread, "that could not be read"), (self.foreign, "of another vendor's code")];
         let mut left_out: Vec<_> = counted

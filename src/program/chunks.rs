@@ -7,9 +7,6 @@ use crate::amd::instructions_called;
 use std::collections::VecDeque;
 use std::io;
 
-/// What ACO's `(then repeated N times)` may stand for.
-const MOST_REPEATS: usize = 1 << 16;
-
 pub struct Chunks {
     lines: LineReader,
     state: State,
@@ -116,9 +113,9 @@ impl State {
             Some(printed @ PrintedCode::Bytes(_)) => (printed.bytes(), Order::Bytes),
             Some(printed @ PrintedCode::Sass(_)) => (printed.bytes(), Order::Quads),
             Some(printed) => (printed.bytes(), Order::Words),
-            None => match parts.code.strip_prefix("(then repeated ").map(|rest| first_word(rest).0.parse()) {
-                Some(Ok(count @ ..=MOST_REPEATS)) => (self.previous.repeat(count), Order::Words),
-                Some(_) => return problem("the count of repeats cannot be read"),
+            None => match parts.repeats() {
+                Some(Some(count)) => (self.previous.repeat(count), Order::Words),
+                Some(None) => return problem("the count of repeats cannot be read"),
                 None if parts.code.contains('_') && !instructions_called(first_word(parts.code).0).is_empty() => {
                     return problem("this instruction has no machine code beside it");
                 }

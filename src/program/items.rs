@@ -28,6 +28,7 @@ impl Program {
             (StatementKind::MacroCall(line), _) => {
                 unread(format!("a call of the macro on line {}, which is not expanded", line + 1), false)
             }
+            (StatementKind::Stray, _) => unread("a line among the instructions that is not understood".into(), true),
             (StatementKind::Data, _) => unread("data among the instructions, which is not decoded".into(), false),
             (StatementKind::Complaint(feature), _) => {
                 Item::Complaint { text: text(), feature, verdict: verdict(vec![Need::of_feature(feature)]) }
@@ -130,7 +131,13 @@ impl Program {
         let mut remarks: Vec<_> =
             meanings.map(|meaning| format!("on {}: {}", meaning.targets, meaning.entry.get().summary)).collect();
         let disagrees = match (statement.kind, item) {
-            (StatementKind::Assembly, Item::Decoded(encoded)) => !spells(statement, encoded),
+            (StatementKind::Assembly, Item::Decoded(encoded)) => {
+                let written = self.assemble(statement.line, &statement.text, encoded.dialect.target, None);
+                let is_other = written.words().len() == encoded.words().len() && written.text() != encoded.text();
+                !spells(statement, encoded)
+                    || is_other
+                    || (!written.is_valid() && !statement.names_only(&encoded.text()))
+            }
             (StatementKind::Assembly, Item::Sass(read, _)) => {
                 read.entry().is_some_and(|entry| Some(entry) != statement.entry)
             }
@@ -154,6 +161,7 @@ impl Program {
     /// What a statement's machine code is, whatever its text says. `None` if it has none.
     pub fn decoded(&self, statement: &Statement, within: TargetSet) -> Option<Item> {
         match (!statement.words.is_empty()).then(|| self.item(statement, within))? {
+            Item::Assembled(..) if !statement.has_fixups => None,
             Item::Assembled(assembled, _) => {
                 let result = assembled.encoded.dialect.decode(&statement.words);
                 Some(result.map_or_else(|invalid| Item::Invalid(invalid, statement.words.clone()), Item::Decoded))
@@ -162,11 +170,17 @@ impl Program {
         }
     }
 
-    /// Whether a surveyed instruction has AMD's machine code beside it.
-    pub fn has_amd_words(&self) -> bool {
-        (0..self.surveyed_lines())
-            .flat_map(|line| self.statements(line))
-            .any(|first| first.isa == Isa::Amdgpu && !first.words.is_empty())
+    /// Whether the words beside the text can be decoded without it: the surveyed ones are AMD's machine code and no
+    /// comments, and only the text could show another wave size.
+    pub fn can_stream(&self, target: TargetId) -> bool {
+        let mut waves = amd::dialects(target, self.options).map(|dialect| dialect.wave);
+        let first = waves.next();
+        let statements = (0..self.surveyed_lines()).flat_map(|line| self.statements(line));
+        let mut coded =
+            statements.filter(|statement| statement.isa == Isa::Amdgpu && !statement.words.is_empty()).peekable();
+        waves.all(|wave| Some(wave) == first)
+            && coded.peek().is_some()
+            && coded.all(|statement| self.decoded(&statement, target.into()).is_some())
     }
 
     fn amd_item(&self, statement: &Statement, target: TargetId) -> Item {

@@ -1,5 +1,6 @@
 //! The statements of a line of text, with the machine code that is printed around them.
 
+use super::dump::is_dump_line;
 use super::layout::{Parts, PrintedCode, first_word};
 use super::names::{Meaning, Meanings};
 use super::outline::Dependent;
@@ -40,6 +41,7 @@ impl Program {
         let unread = |kind| vec![Statement::new(line, Isa::Amdgpu, kind, amd::statement(parts.code).into())];
         match outline.dependent.get(&line) {
             Some(Dependent::Continuation) => return Vec::new(),
+            Some(Dependent::Stray) => return unread(StatementKind::Stray),
             Some(Dependent::Data) => return unread(StatementKind::Data),
             Some(Dependent::Inline(code)) => {
                 let around = Surroundings { is_inline: true, is_listed: false, ..around };
@@ -53,6 +55,15 @@ impl Program {
             return unread(StatementKind::MacroCall(definition));
         }
         let found = Recogniser { names: &self.names, around }.find(parts.code, lines.lines_from(line + 1));
+        // The column of text in a dump can spell an instruction.
+        let text = lines.line(line).trim_ascii_start();
+        if !found.is_empty()
+            && parts.printed.is_none()
+            && text.starts_with(char::is_numeric)
+            && is_dump_line(lines.line(line))
+        {
+            return Vec::new();
+        }
         if has_amd_words(parts) && !parts.continues() && found.iter().all(|found| found.meanings.is_empty()) {
             return vec![self.words_statement(lines, line, parts)];
         }
@@ -137,6 +148,13 @@ impl Program {
             parts(line).continues() || matches!(self.outline.dependent.get(&line), Some(Dependent::Continuation))
         };
         (0..=line).rev().take(MAX_DWORDS).find(|line| !continues(line)).unwrap_or(line)
+    }
+
+    /// How often a listing says that a line's instruction comes again, in place of printing it.
+    pub fn repeats(&self, line: usize) -> usize {
+        let Rows::Text(lines) = &self.rows else { return 0 };
+        let below = lines.lines_from(line + 1).take(4).find(|text| !text.is_empty());
+        below.filter(|text| text.contains("(then")).and_then(|text| Parts::of(text).repeats()?).unwrap_or(0)
     }
 
     /// The page of the directive that starts a line.

@@ -51,7 +51,7 @@ pub use text::{LineReader, one_line, printable};
 pub use trial::{encodings, first_instructions};
 
 use crate::amd::Options;
-use crate::db::{Isa, TargetSet};
+use crate::db::{Isa, Scope, TargetSet};
 use code_lines::CodeLines;
 use container::Region;
 use names::Names;
@@ -59,6 +59,8 @@ use outline::{Fit, Outline};
 use std::borrow::Cow;
 use std::rc::Rc;
 use text::NumberedLines;
+
+pub const UNCLOSED: &str = "starts a comment, metadata or a condition that is never closed, and the rest is not read";
 
 /// Its lines, kernels, labels and targets are known as far as [`survey`](Self::survey) has come.
 pub struct Program {
@@ -197,6 +199,13 @@ impl Program {
         let unread = self.outline.unread.values().map(|(line, what)| format!("line {} {what}", line + 1));
         let assumes_notation = self.outline.notation.is_none() && self.outline.notation_matters;
         let notation = assumes_notation.then(|| format!("the control bits are taken to be in {}", self.notation()));
-        unread.chain(notation).collect()
+        let unclosed = self.unclosed().map(|line| format!("line {} {UNCLOSED}", line + 1));
+        let overridden = self.chosen.zip(self.outline.stated.around(0).copied().flatten());
+        let overridden = overridden.filter(|&(chosen, stated)| !chosen.overlaps(stated) && self.runs_on(chosen)).map(
+            |(chosen, stated)| {
+                format!("it is read for {} as chosen, though it states {}", Scope::from(chosen), Scope::from(stated))
+            },
+        );
+        unread.chain(notation).chain(unclosed).chain(overridden).collect()
     }
 }

@@ -3,7 +3,6 @@
 use super::Program;
 use super::layout::{hex, number, strip_start};
 use super::statement::Statement;
-use crate::db::Isa;
 use crate::instruction::{Instruction, Value};
 
 /// The lines between a label and its code: directives, comments, and in PTX parameters and registers.
@@ -136,8 +135,8 @@ impl Program {
         let mut ahead = self.placed(start..self.line_count()).peekable();
         let first = ahead.peek()?;
         if let Some(address) = first.address {
-            // On Maxwell and Pascal a function starts with a control word.
-            let is_after_control = address == 8 && first.isa == Isa::Sass;
+            // A function can start with a control word.
+            let is_after_control = address == 8 && first.follows_control_word();
             return self.line_at(if is_after_control { 0 } else { address }.checked_add_signed(bytes)?, first.line);
         }
         let (mut left, mut behind) = (bytes.unsigned_abs(), self.placed((0..start).rev()));

@@ -64,6 +64,8 @@ pub(super) enum Dependent {
     Continuation,
     /// It puts numbers among the instructions.
     Data,
+    /// It stands among instructions, and is not understood.
+    Stray,
 }
 
 /// The targets that a program can be for.
@@ -112,6 +114,10 @@ pub(super) struct Outline {
     pub inert: Vec<Range<usize>>,
     /// What closes the comment or the metadata that is open.
     pub closer: Option<&'static str>,
+    /// Lines that are [`Dependent::Stray`] if another instruction follows.
+    pub suspects: Vec<usize>,
+    /// Whether the line above was AMD's assembly as a source has it, and more code must follow.
+    pub is_amid_source: bool,
     /// The last instruction can be followed by another, and the section is one of code.
     pub is_amid_code: bool,
     declared: FxHashSet<String>,
@@ -173,6 +179,11 @@ impl Outline {
         let stated = self.stated.at(line).and_then(|stated| stated.1);
         match notice {
             Notice::TargetFlag(flag) if stated.is_some_and(|stated| is_same_chip(flag, stated)) => {}
+            Notice::Target(_) if self.symbols.is_uncertain() => {
+                self.note_unread("target", line, || {
+                    "states a target under a condition whose value is not known".into()
+                });
+            }
             Notice::Target(targets) | Notice::TargetFlag(targets) => self.stated.set(line, Some(targets)),
             Notice::UnknownTarget(name) => {
                 self.stated.set(line, None);

@@ -1,6 +1,6 @@
 //! Tells instructions from the prose, the logs and the C++ around them.
 
-use super::layout::{Parts, first_word, is_in_name, rewritten};
+use super::layout::{Parts, first_name, first_word, is_in_name, rewritten};
 use super::names::{Meanings, Names};
 use crate::amd;
 use crate::db::lines::Feature;
@@ -55,7 +55,9 @@ impl Recogniser<'_> {
             return found;
         }
         let quoted = || self.known_amd(&rewritten(code)?);
-        Vec::from_iter(self.unknown_amd(code).or_else(quoted).or_else(|| self.complaint(code)))
+        Vec::from_iter(
+            self.unknown_amd(code).or_else(quoted).or_else(|| self.complaint(code)).or_else(|| self.spliced(code)),
+        )
     }
 
     fn found(&self, text: &str, mnemonic: &str, isa: Isa) -> Found {
@@ -76,14 +78,35 @@ impl Recogniser<'_> {
         if around.is_host_code && !around.is_inline {
             return None;
         }
-        let is_register = |text: &str| {
-            text.strip_prefix(['v', 's', 'a'])
-                .is_some_and(|rest| rest.starts_with(|next: char| next == '[' || next.is_ascii_digit()))
-        };
         let is_list = operands.contains(',') && operands.split(',').all(|operand| !operand.trim().contains(' '));
         let is_macro = mnemonic.contains('\\') || (mnemonic.contains('_') && (is_list || around.is_inline));
         let is_code = amd::starts_like_mnemonic(mnemonic) || (around.has_amd && (is_register(operands) || is_macro));
         is_code.then(|| self.found(text, mnemonic, Isa::Amdgpu))
+    }
+
+    /// Inline assembly whose name the preprocessor completes.
+    fn spliced(&self, code: &str) -> Option<Found> {
+        let name = code.split_ascii_whitespace().find(|word| !word.starts_with('@'))?;
+        let isa = if self.around.has_amd && !code.trim_end().ends_with(';') { Isa::Amdgpu } else { Isa::Ptx };
+        (self.around.is_inline && name.contains('\\')).then(|| self.found(code.trim_end_matches([';', ' ']), "", isa))
+    }
+
+    /// Whether a line that is no known instruction, label or directive would be code to an assembler, and not prose.
+    pub fn is_stray(&self, code: &str) -> bool {
+        let text = amd::statement(code);
+        let (name, rest) = first_name(text);
+        let mut words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+        match name.as_bytes() {
+            _ if text.starts_with('#') || text.starts_with("/*") => false,
+            [b'.', ..] => {
+                amd::starts_like_mnemonic(&name[1..])
+                    || rest.split(',').filter(|operand| is_register(operand.trim_ascii())).count() > 1
+            }
+            [first, ..] if !first.is_ascii_digit() && (rest.is_empty() || rest.starts_with('(')) => {
+                !name.ends_with('.')
+            }
+            _ => words.any(|word| word.contains('_') && !self.names.meanings(word, Isa::Amdgpu).is_empty()),
+        }
     }
 
     fn nvidia<'a>(&self, code: &str, following: impl Iterator<Item = &'a str>) -> Vec<Found> {
@@ -167,7 +190,10 @@ impl Recogniser<'_> {
 fn amd_parts(code: &str) -> Option<(&str, &str, &str)> {
     let text = amd::statement(code).trim_end_matches('`');
     let (mnemonic, operands) = first_word(text);
-    let is_name = mnemonic.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'\\'));
+    let is_built = mnemonic.contains('\\');
+    let is_name = mnemonic.bytes().all(|byte| {
+        byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'\\') || (is_built && matches!(byte, b'(' | b')' | b'@'))
+    });
     (is_name && !mnemonic.is_empty() && !is_assignment(operands)).then_some((text, mnemonic, operands))
 }
 
@@ -185,6 +211,11 @@ fn nvidia_parts(piece: &str) -> Option<(&str, &str, &str)> {
     let operands = rest.trim_ascii_start();
     let is_opcode = mnemonic.starts_with(|first: char| first.is_ascii_alphabetic()) && !mnemonic.ends_with(':');
     (is_opcode && is_apart && !is_assignment(operands)).then_some((text, mnemonic, operands))
+}
+
+fn is_register(text: &str) -> bool {
+    text.strip_prefix(['v', 's', 'a'])
+        .is_some_and(|rest| rest.starts_with(|next: char| next == '[' || next.is_ascii_digit()))
 }
 
 fn is_prose(operand: &str) -> bool {

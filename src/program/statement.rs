@@ -33,6 +33,8 @@ pub enum StatementKind {
     MacroCall(usize),
     /// A directive puts numbers among the instructions.
     Data,
+    /// It stands among instructions, and is not understood.
+    Stray,
     /// It is a message in which `ptxas` misses a feature.
     Complaint(&'static Feature),
 }
@@ -40,6 +42,7 @@ pub enum StatementKind {
 impl Statement {
     /// It has no entry and no machine code yet.
     pub(super) fn new(line: usize, isa: Isa, kind: StatementKind, text: String) -> Self {
+        let text = if text.contains('\t') { text.split_whitespace().collect::<Vec<_>>().join(" ") } else { text };
         let (entry, address, words, has_fixups, control, meanings) = Default::default();
         Self { line, isa, kind, text, entry, address, words, has_fixups, control, meanings }
     }
@@ -57,6 +60,33 @@ impl Statement {
     /// What each of its operations is on the most of some targets.
     pub fn entries(&self, among: TargetSet) -> impl Iterator<Item = Option<EntryId>> {
         self.operations().map(move |(_, meanings)| commonest(meanings, among).map(|meaning| meaning.entry))
+    }
+
+    /// Maxwell and Pascal have a word of control bits before every third instruction.
+    pub(super) fn follows_control_word(&self) -> bool {
+        self.isa == Isa::Sass && self.address.is_some_and(|address| address % 32 == 8)
+    }
+
+    /// Whether another text has each register and flag of its own, as the same line in another tool's syntax has.
+    pub fn names_only(&self, other: &str) -> bool {
+        let words = |text: &str| {
+            text.to_lowercase()
+                .split([' ', '\t', ',', '-', '|', '(', ')'])
+                .skip(1)
+                .map(String::from)
+                .collect::<Vec<_>>()
+        };
+        let is_telling = |word: &&String| {
+            let is_register = word.starts_with(['v', 's', 'a'])
+                && word[1..].starts_with(|next: char| next == '[' || next.is_ascii_digit());
+            is_register
+                || (word.len() > 1
+                    && word.bytes().all(|byte| byte.is_ascii_alphanumeric())
+                    && !word.starts_with(char::is_numeric)
+                    && !["abs", "neg", "lit"].contains(&word.as_str()))
+        };
+        let theirs = words(other);
+        words(&self.text).iter().filter(is_telling).all(|word| theirs.contains(word))
     }
 
     /// Those of some targets on which it is its commonest entry; all of them if it has none there.

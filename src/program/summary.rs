@@ -2,7 +2,7 @@
 
 use super::Program;
 use super::outline::Kernel;
-use crate::db::{EntryId, Isa, Resource};
+use crate::db::{EntryId, Resource};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
@@ -36,11 +36,9 @@ impl Program {
                 *mnemonics.entry(entry).or_default() += 1;
                 *units.entry(entry.get().behaviour.unit.as_str()).or_default() += 1;
             }
-            // Maxwell and Pascal have a control word before every third instruction.
-            let follows_control =
-                statement.isa == Isa::Sass && statement.address.is_some_and(|address| address % 32 == 8);
             let size = 4 * statement.words.len() as u64;
-            bytes = bytes.filter(|_| size > 0).map(|bytes| bytes + size + 8 * u64::from(follows_control));
+            bytes =
+                bytes.filter(|_| size > 0).map(|bytes| bytes + size + 8 * u64::from(statement.follows_control_word()));
         }
         let mut stated = kernel.resources.clone();
         stated.sort_by_key(|stated| (stated.resource, stated.rank));

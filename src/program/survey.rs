@@ -5,10 +5,12 @@ use super::code_lines::CodeLine;
 use super::layout::{AsmTemplate, Notice, Parts, ProfileTable, first_word, hex, stated_resource, strip_start};
 use super::listing::{has_amd_words, words_of};
 use super::outline::{Dependent, Kernel, StatedResource};
+use super::recognise::{Recogniser, Surroundings};
 use super::statement::{Statement, StatementKind};
 use super::text::{NumberedLines, one_line};
 use super::{Program, Rows};
 use crate::amd::{self, VgprMsb};
+use crate::db::{Flow, Isa, TargetId};
 use crate::nvidia::sass::ControlNotation;
 use std::ops::Range;
 
@@ -70,6 +72,17 @@ impl Program {
 
     pub fn first_instruction(&self) -> Option<usize> {
         self.outline.first_instruction
+    }
+
+    /// The line that starts a comment, metadata or a false condition which lasts to the end of the file.
+    pub fn unclosed(&self) -> Option<usize> {
+        let is_open = self.is_surveyed() && (self.outline.closer.is_some() || self.outline.symbols.is_skipping());
+        self.outline.inert.last().filter(|lines| is_open && lines.end == self.line_count()).map(|lines| lines.start - 1)
+    }
+
+    /// Whether a condition on the target's version leaves a line out there.
+    pub fn is_left_out(&self, line: usize, target: TargetId) -> bool {
+        self.outline.symbols.is_left_out(line, target)
     }
 
     /// The kernels that have code.
@@ -159,6 +172,8 @@ impl Program {
             parts.label.filter(|_| !statements.is_empty() || !parts.code.starts_with(char::is_alphanumeric))
         {
             self.outline.note_label(label, parts.is_symbol, line);
+            self.outline.is_amid_source |=
+                parts.code.is_empty() && !self.outline.is_host_code && self.outline.stated.at(line).is_some();
         }
         if let Some(name) = row.as_ref().and_then(|row| row.kernel.as_ref()) {
             self.outline.start_kernel(name, line);
@@ -178,7 +193,15 @@ impl Program {
         if text.is_empty() || self.outline.dependent.contains_key(&line) {
             return statements;
         }
-        if self.survey_other(line) { self.statements(line) } else { statements }
+        if self.survey_other(line) {
+            return self.statements(line);
+        }
+        if statements.is_empty() && self.outline.is_amid_source && self.outline.tables.at(line).is_none() {
+            let recogniser = Recogniser { names: &self.names, around: Surroundings::default() };
+            let is_stray = recogniser.is_stray(Parts::of(&self.text(line)).code);
+            self.outline.suspects.extend(is_stray.then_some(line));
+        }
+        statements
     }
 
     /// Notes what a line says about the code around it. Says whether the line's own statements are known only now.
@@ -219,15 +242,22 @@ impl Program {
 
     fn note_statement(&mut self, statement: &Statement) {
         let line = statement.line;
+        if let Some(entry) = statement.entry {
+            let is_source = statement.isa == Isa::Amdgpu && statement.address.is_none() && statement.words.is_empty();
+            let suspects = self.outline.suspects.drain(..).filter(|_| is_source);
+            self.outline.dependent.extend(suspects.map(|line| (line, Dependent::Stray)));
+            self.outline.is_amid_source = is_source && !self.outline.is_host_code && entry.flow(&[]) != Flow::End;
+        }
         if !matches!(statement.kind, StatementKind::Data) {
             self.outline.note_instruction(statement.isa, statement.operations().count(), statement.address, line);
         }
-        if matches!(self.rows, Rows::Text(_)) {
+        // What a condition guards may be meant for another target.
+        if matches!(self.rows, Rows::Text(_)) && !self.outline.symbols.is_uncertain() {
             self.narrow(statement);
         }
         let Some(entry) = statement.entry else { return };
         let goes_on = entry.flow(&[]).falls_through();
-        self.outline.is_amid_code = goes_on && entry.key().isa == crate::db::Isa::Amdgpu;
+        self.outline.is_amid_code = goes_on && entry.key().isa == Isa::Amdgpu;
         if !goes_on {
             // Compilers clear the top bits before each jump.
             self.outline.set_msb(line + 1, VgprMsb::default());

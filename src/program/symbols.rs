@@ -3,7 +3,11 @@
 
 use super::layout::Notice;
 use crate::amd::evaluate;
+use crate::db::TargetId;
 use rustc_hash::{FxHashMap, FxHashSet};
+
+/// No real source nests deeper, and each line looks at all levels.
+const DEEPEST: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Symbols {
@@ -16,6 +20,20 @@ pub(super) struct Symbols {
     /// The lines on which the outermost macros start and end, in turns.
     bodies: Vec<usize>,
     open: Vec<Nesting>,
+    /// The branches of conditions whose values are not known, by their first lines.
+    branches: Vec<Branch>,
+    /// From each of these lines on, the innermost of those branches.
+    innermost: Vec<(usize, Option<usize>)>,
+    /// The innermost branch outside each such condition that is open.
+    outer: Vec<Option<usize>>,
+}
+
+struct Branch {
+    line: usize,
+    expression: Option<String>,
+    /// Its lines count if the expression has this truth.
+    is_taken_if: bool,
+    around: Option<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,9 +68,33 @@ impl Symbols {
         self.open.iter().any(|nesting| matches!(nesting, Nesting::Condition(Some(false)) | Nesting::Passed))
     }
 
+    /// Whether the lines that come next are under a condition whose value is not known.
+    pub fn is_uncertain(&self) -> bool {
+        self.open.contains(&Nesting::Condition(None))
+    }
+
+    /// Whether a condition that the target's version settles leaves a line out.
+    pub fn is_left_out(&self, line: usize, target: TargetId) -> bool {
+        let around = |branch: &&Branch| branch.around.map(|index| &self.branches[index]);
+        std::iter::successors(self.branch_at(line).map(|index| &self.branches[index]), around).take(4 * DEEPEST).any(
+            |branch| {
+                let symbols = |name: &str| version_symbol(name, target).or_else(|| self.value_at(branch.line, name));
+                let value = branch.expression.as_deref().and_then(|expression| evaluate(expression, &symbols));
+                value.is_some_and(|value| (value != 0) != branch.is_taken_if)
+            },
+        )
+    }
+
+    fn branch_at(&self, line: usize) -> Option<usize> {
+        self.innermost[..self.innermost.partition_point(|change| change.0 <= line)].last()?.1
+    }
+
+    fn enter(&mut self, branch: Branch, line: usize) {
+        self.innermost.push((line, Some(self.branches.len())));
+        self.branches.push(branch);
+    }
+
     pub fn note(&mut self, notice: &Notice, line: usize) {
-        /// No real source nests deeper, and each line looks at all levels.
-        const DEEPEST: usize = 64;
         let is_in_macro = self.open.contains(&Nesting::Macro);
         let value = |expression: &str| evaluate(expression.trim(), &|name| self.value_at(line, name));
         match *notice {
@@ -62,7 +104,7 @@ impl Symbols {
                 self.changing.insert(name.into());
             }
             Notice::Assignment { name, expression } => {
-                let value = value(expression).filter(|_| !self.open.contains(&Nesting::Condition(None)));
+                let value = value(expression).filter(|_| !self.is_uncertain());
                 self.assignments.entry(name.into()).or_default().push((line, value));
             }
             Notice::Macro(name) => {
@@ -73,23 +115,65 @@ impl Symbols {
                 self.open.push(Nesting::Macro);
             }
             Notice::Repetition => self.open.push(Nesting::Repetition),
-            Notice::Condition(expression) => {
+            Notice::Condition(ref expression) => {
                 // In a macro or a repetition, a later line may still change a symbol of the condition.
                 let is_settled = !is_in_macro && !self.open.contains(&Nesting::Repetition);
-                let holds = expression.filter(|_| is_settled).and_then(value).map(|value| value != 0);
+                let holds = expression.as_deref().filter(|_| is_settled).and_then(value).map(|value| value != 0);
                 self.open.push(Nesting::Condition(holds));
-            }
-            Notice::Otherwise { has_condition } => {
-                if let Some(nesting @ &mut Nesting::Condition(Some(held))) = self.open.last_mut() {
-                    *nesting =
-                        if held { Nesting::Passed } else { Nesting::Condition((!has_condition).then_some(true)) };
+                if holds.is_none() {
+                    self.outer.push(self.branch_at(line));
+                    self.enter(
+                        Branch {
+                            line,
+                            expression: expression.clone(),
+                            is_taken_if: true,
+                            around: self.branch_at(line),
+                        },
+                        line,
+                    );
                 }
             }
-            Notice::End => {
-                let ends_outermost = self.open.pop() == Some(Nesting::Macro) && !self.open.contains(&Nesting::Macro);
-                self.bodies.extend(ends_outermost.then_some(line));
-            }
+            Notice::Otherwise { ref condition } => match (self.open.last().copied(), self.branch_at(line)) {
+                (Some(Nesting::Condition(Some(true))), _) => {
+                    self.open.pop();
+                    self.open.push(Nesting::Passed);
+                }
+                (Some(Nesting::Condition(Some(false))), _) => {
+                    self.open.pop();
+                    self.note(&Notice::Condition(Some(condition.clone())), line);
+                }
+                (Some(Nesting::Condition(None)), Some(index)) => {
+                    // It counts if no branch above does and its own condition holds.
+                    let above = &self.branches[index];
+                    let none_above = Branch { expression: above.expression.clone(), is_taken_if: false, ..*above };
+                    self.enter(none_above, line);
+                    let around = self.branch_at(line);
+                    self.enter(Branch { line, expression: Some(condition.clone()), is_taken_if: true, around }, line);
+                }
+                _ => {}
+            },
+            Notice::End => match self.open.pop() {
+                Some(Nesting::Macro) if !self.open.contains(&Nesting::Macro) => self.bodies.push(line),
+                Some(Nesting::Condition(None)) => {
+                    let outer = self.outer.pop().flatten();
+                    self.innermost.push((line, outer));
+                }
+                _ => {}
+            },
             _ => {}
         }
+    }
+}
+
+/// The value of a symbol in which the assembler gives a part of the target's version.
+fn version_symbol(name: &str, target: TargetId) -> Option<i64> {
+    let part = name.strip_prefix(".amdgcn.gfx_generation_").or(name.strip_prefix(".option.machine_version_"))?;
+    let digits = target.name().strip_prefix("gfx").filter(|digits| !digits.contains('-'))?;
+    let (major, rest) = digits.split_at(digits.len() - 2);
+    match part {
+        "number" | "major" => major.parse().ok(),
+        "minor" => rest[..1].parse().ok(),
+        "stepping" => i64::from_str_radix(&rest[1..], 16).ok(),
+        _ => None,
     }
 }

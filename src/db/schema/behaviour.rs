@@ -14,6 +14,8 @@ pub struct NewBehaviour {
     /// The kinds of the leading operands that an NVIDIA instruction writes, chosen by a modifier as the flows are.
     pub results: Vec<(String, String)>,
     pub is_padding: bool,
+    /// For a directive that closes a block: the one that opens it, and then those that it must have where they exist.
+    pub block: Vec<String>,
     pub vgpr_msb: Vec<(TargetSet, MsbSource)>,
     /// What makes a line that assembles unsafe on some targets.
     pub cautions: Vec<(TargetSet, String)>,

@@ -3,7 +3,7 @@
 use super::elf::{ElfArea, ElfSymbol, GpuElf};
 use super::metadata::{KERNEL_HEADER_BYTES, KernelFacts, KernelTable};
 use super::{ContainerError, Region};
-use object::elf::{STT_FUNC, SymbolType};
+use object::elf::{STT_FUNC, STT_OBJECT, SymbolType};
 
 /// `STT_AMDGPU_HSA_KERNEL`, the type of a kernel's symbol up to code object v2.
 const STT_KERNEL: SymbolType = SymbolType(10);
@@ -43,7 +43,7 @@ fn functions(area: &ElfArea, kernels: &KernelTable) -> Vec<Region> {
     let is_function = |symbol: &ElfSymbol| {
         let has_header = KernelFacts::of_kernel_header(&area.bytes[symbol.offset..], symbol.kind == STT_KERNEL);
         let is_marked = [STT_FUNC, STT_KERNEL].contains(&symbol.kind) || kernels.get(symbol.name).is_some();
-        symbol.offset.is_multiple_of(4) && (is_marked || has_header.is_some())
+        symbol.offset.is_multiple_of(4) && (is_marked || has_header.is_some() || is_data(symbol))
     };
     // The first symbol at a place names it. A kernel goes before its aliases, and they go before plain labels.
     let mut symbols = area.symbols.clone();
@@ -65,6 +65,8 @@ fn functions(area: &ElfArea, kernels: &KernelTable) -> Vec<Region> {
         let is_marked = own.is_some_and(|symbol| symbol.kind == STT_KERNEL);
         if let Some(stated) = KernelFacts::of_kernel_header(&area.bytes[start..end], is_marked) {
             (facts, start) = (stated, start + KERNEL_HEADER_BYTES);
+        } else if let Some(data) = own.filter(|symbol| is_data(symbol)) {
+            start += (data.size.min((end - start) as u64) as usize).next_multiple_of(4).min(end - start);
         }
         Region {
             name: own.map(|symbol| String::from_utf8_lossy(symbol.name).into()).unwrap_or_default(),
@@ -76,6 +78,11 @@ fn functions(area: &ElfArea, kernels: &KernelTable) -> Vec<Region> {
         }
     };
     starts.windows(2).map(region).collect()
+}
+
+/// A table among the functions is no code.
+fn is_data(symbol: &ElfSymbol) -> bool {
+    symbol.kind == STT_OBJECT && symbol.size > 0
 }
 
 fn label(base: u64, symbol: &ElfSymbol) -> (u64, String) {

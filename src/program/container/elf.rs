@@ -27,6 +27,7 @@ pub struct ElfSymbol<'a> {
     /// Its place in its area, which has at least a byte there.
     pub offset: usize,
     pub kind: elf::SymbolType,
+    pub size: u64,
 }
 
 pub struct GpuElf<'a> {
@@ -144,7 +145,7 @@ impl<'a> GpuElf<'a> {
         let (name, kind) = (self.count(symbol.name(LE, strings)?)?, symbol.st_type());
         let area = &mut self.areas[area];
         if offset < area.bytes.len() as u64 && !name.is_empty() && kind != elf::STT_SECTION {
-            area.symbols.push(ElfSymbol { name, offset: offset as usize, kind });
+            area.symbols.push(ElfSymbol { name, offset: offset as usize, kind, size: symbol.st_size(LE) });
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! Reads dumps: text that holds only numbers. `docs/decoding.md` lists the layouts.
+//! Reads dumps: text that holds only numbers. `docs/input.md` lists the layouts.
 //!
 //! A line belongs to a dump with offsets (`offset_line`, `offset_dump`), to source code that states a type (`source`,
 //! `literal`), or to a list of bare numbers (`list`). Whatever could be read in two ways says so or is refused.
@@ -143,6 +143,9 @@ impl DumpReader {
             return self.list.read(line, false, number, &mut self.output);
         }
         let code = self.source.without_comments(without_od_text(line), number);
+        if code.contains("0x") && ["] *", "]*", "* [", "*["].iter().any(|product| code.contains(product)) {
+            return self.output.refuse(number, DumpFault::NotInteger(error::shown(code.trim_ascii())));
+        }
         match self.source.scan(&code) {
             SourceData::Typed(chunk) => {
                 self.list.close(&mut self.output);

@@ -166,7 +166,9 @@ fn directive(code: &str) -> Option<(String, &str)> {
     let (name, operands) = code.trim_ascii().strip_prefix('.')?.split_once([' ', '\t'])?;
     let name = format!(".{}", name.to_ascii_lowercase());
     // The size of `.word` depends on the assembler.
-    let is_unread = [".word", ".octa", ".fill", ".zero", ".space", ".skip", ".float", ".rept"].contains(&name.as_str());
+    let is_unread = [".word", ".octa", ".fill", ".zero", ".space", ".skip", ".float", ".rept", ".macro"]
+        .contains(&name.as_str())
+        || name.starts_with(".if");
     (is_unread || directive_order(&name).is_some()).then_some((name, operands))
 }
 

@@ -4,6 +4,10 @@ use super::parts::Parts;
 use super::words::{first_name, first_word};
 use crate::amd::starts_like_mnemonic;
 
+/// It parts the templates of two `asm` statements on one line.
+const NEXT_TEMPLATE: char = '\x0c';
+const PREPROCESSOR: [&str; 7] = ["if", "ifdef", "ifndef", "elif", "else", "endif", "include"];
+
 /// The text that the literals give together, a part for each line of the source.
 pub struct AsmTemplate {
     parts: Vec<String>,
@@ -34,10 +38,18 @@ impl AsmTemplate {
             // A compiler quotes the source after a bar, and marks a place in the line below.
             let code = line.trim_start_matches(|digit: char| digit.is_ascii_digit() || digit == ' ');
             let line = code.strip_prefix('|').filter(|_| within == Within::Call).unwrap_or(line);
-            if call.is_none() && within == Within::Call && !line.trim_start().starts_with('"') {
+            let code = line.trim_start();
+            let directive = code.strip_prefix('#').map(|rest| first_name(rest.trim_start()).0);
+            let directive = directive.filter(|name| within == Within::Call && PREPROCESSOR.contains(name));
+            let is_macro = code.contains('"') && is_in_capitals(first_name(code).0);
+            if call.is_none() && within == Within::Call && !(code.starts_with('"') || is_macro || directive.is_some()) {
                 break;
             }
-            let (part, next) = read_line(line, within);
+            let (part, next) = match directive {
+                Some("include") => ("\n\\include\n".into(), Some(within)),
+                Some(_) => (String::new(), Some(within)),
+                None => read_line(line, within),
+            };
             parts.push(part);
             match next {
                 Some(next) => within = next,
@@ -54,25 +66,30 @@ impl AsmTemplate {
 
     /// For each line of the source, the lines of assembly that start there.
     pub fn code(&self) -> Vec<Vec<String>> {
-        let whole = self.parts.concat().replace("%%", "%");
+        let whole = self.parts.concat().replace(NEXT_TEMPLATE, "\n");
         let is_amd = whole.lines().any(|line| starts_like_mnemonic(first_word(Parts::of(line).code).0));
         let mut code = vec![Vec::new(); self.parts.len()];
         let (mut open, mut start, mut is_comment) = (String::new(), 0, false);
         for (index, part) in self.parts.iter().enumerate() {
-            for letter in part.replace("%%", "%").chars() {
+            for letter in part.replace("%%", "%").replace("%=", "0").chars() {
                 if open.trim().is_empty() {
                     start = index;
                 }
                 if letter == '/' && open.ends_with('/') {
                     is_comment = open.pop().is_some();
                 }
-                is_comment &= letter != '\n';
+                is_comment &= !matches!(letter, '\n' | NEXT_TEMPLATE);
                 if is_comment {
                     continue;
                 }
                 open.push(if letter.is_whitespace() { ' ' } else { letter });
                 // PTX ends its statements with a semicolon, which starts a comment in AMD's assembly.
-                if letter == if is_amd { '\n' } else { ';' } {
+                let is_ended = match letter {
+                    '\n' => is_amd || open.trim_end().ends_with(':') || open.trim_start().starts_with('\\'),
+                    ';' => !is_amd,
+                    _ => letter == NEXT_TEMPLATE,
+                };
+                if is_ended {
                     code[start].push(std::mem::take(&mut open));
                 }
             }
@@ -82,29 +99,39 @@ impl AsmTemplate {
     }
 }
 
-/// What follows `asm` and its qualifiers, unless that is in a comment.
+fn is_in_capitals(name: &str) -> bool {
+    name.contains(char::is_uppercase) && !name.contains(char::is_lowercase)
+}
+
+fn is_qualifier(word: &str) -> bool {
+    matches!(word.trim_matches('_'), "volatile" | "inline" | "goto")
+}
+
+/// What follows `asm` and its qualifiers, or a macro such as `ASM_VOLATILE`, unless that is in a comment.
 fn after_keyword(line: &str) -> Option<&str> {
     let is_name = |letter: char| letter.is_alphanumeric() || letter == '_';
-    memchr::memmem::find_iter(line.as_bytes(), b"asm").find_map(|at| {
+    let code = &line[..memchr::memmem::find(line.as_bytes(), b"//").unwrap_or(line.len())];
+    let keyword = memchr::memmem::find_iter(code.as_bytes(), b"asm").find_map(|at| {
         let before = line[..at].trim_end_matches('_');
         let mut rest = line[at + 3..].trim_start_matches('_');
-        if before.ends_with(is_name) || before.ends_with('.') || before.contains("//") || rest.starts_with(is_name) {
+        if before.ends_with(is_name) || before.ends_with('.') || rest.starts_with(is_name) {
             return None;
         }
-        let mut is_qualified = false;
+        let mut may_go_on = before.trim_end().is_empty();
         while let (word, after) = first_name(rest.trim_start())
-            && matches!(word.trim_matches('_'), "volatile" | "inline" | "goto")
+            && is_qualifier(word)
         {
-            (rest, is_qualified) = (after, true);
+            (rest, may_go_on) = (after, true);
         }
         let rest = rest.trim_start();
-        (rest.starts_with('(') || (is_qualified && matches!(rest, "" | "\\"))).then_some(rest)
-    })
+        (rest.starts_with('(') || (may_go_on && matches!(rest, "" | "\\"))).then_some(rest)
+    });
+    keyword.or_else(|| Some(first_name(&line[code.find("ASM")?..]).1).filter(|rest| rest.starts_with("(\"")))
 }
 
 /// The text that a line adds, and where the next line starts. `None` if the template ends.
 fn read_line(mut rest: &str, mut within: Within) -> (String, Option<Within>) {
-    let mut text = String::new();
+    let (mut text, mut ends_with_macro) = (String::new(), false);
     while let Some(first) = rest.chars().next() {
         let mut length = first.len_utf8();
         match (&within, first) {
@@ -126,7 +153,7 @@ fn read_line(mut rest: &str, mut within: Within) -> (String, Option<Within>) {
             (&Within::Macro(depth), _) => {
                 within = Within::Macro(depth + usize::from(first == '(') - usize::from(first == ')'))
             }
-            (Within::Call, '"') => within = Within::Literal,
+            (Within::Call, '"') => (within, ends_with_macro) = (Within::Literal, false),
             (Within::Call, '/') if rest.starts_with("//") => break,
             (Within::Call, '/') if rest.starts_with("/*") => (length, within) = (2, Within::Comment),
             (Within::Call, 'R') if rest.starts_with("R\"") && rest.contains('(') => {
@@ -137,15 +164,24 @@ fn read_line(mut rest: &str, mut within: Within) -> (String, Option<Within>) {
             // What the preprocessor puts here is not known, as a macro's argument is not.
             (Within::Call, _) if first.is_ascii_alphabetic() || first == '_' => {
                 let (name, after) = first_name(rest);
-                text = text + "\\" + name;
+                if is_qualifier(name) {
+                    rest = after;
+                    continue;
+                }
+                (text, ends_with_macro) = (text + "\\" + name, true);
                 length = name.len() + usize::from(after.starts_with('('));
                 within = if after.starts_with('(') { Within::Macro(1) } else { Within::Call };
             }
-            (Within::Call, _) => return (text, None),
+            (Within::Call, _) => {
+                let Some(next) = after_keyword(rest) else { return (text, None) };
+                text.push(NEXT_TEMPLATE);
+                length = rest.len() - next.len();
+            }
         }
         rest = &rest[length..];
     }
-    if matches!(within, Within::Raw(_)) {
+    // A macro that ends a line most likely stands for whole instructions.
+    if ends_with_macro || matches!(within, Within::Raw(_)) {
         text.push('\n');
     }
     (text, Some(within))

@@ -38,9 +38,10 @@ pub enum Notice<'a> {
     /// Lines follow that the assembler takes any number of times.
     Repetition,
     /// Lines follow that count if the expression is not 0, or on a condition that is not read.
-    Condition(Option<&'a str>),
+    Condition(Option<String>),
+    /// Lines follow that count if no branch above does and this expression is not 0.
     Otherwise {
-        has_condition: bool,
+        condition: String,
     },
     /// The end of a macro, a repetition or a condition.
     End,
@@ -84,6 +85,7 @@ impl<'a> Notice<'a> {
         let (directive, rest) = first_name(code.strip_prefix('.')?);
         let rest = rest.trim_ascii_start();
         let name = first_name(rest.trim_start_matches('"')).0;
+        let test = |test: &str| Self::Condition(Some(format!("({}) {test}", statement(rest))));
         Some(match directive.to_ascii_lowercase().as_str() {
             "amdgcn_target" | "amd_amdgpu_isa" => Self::target(statement(rest)),
             "target" if strip_start(name, "sm_").is_some() => Self::target(name),
@@ -121,11 +123,20 @@ impl<'a> Notice<'a> {
             }
             "macro" => Self::Macro(name),
             "rept" | "irp" | "irpc" | "for" | "while" => Self::Repetition,
-            "if" | "ifne" => Self::Condition(Some(statement(rest))),
-            "else" => Self::Otherwise { has_condition: false },
+            "if" | "ifne" => test("!= 0"),
+            "ifeq" => test("== 0"),
+            "ifgt" => test("> 0"),
+            "ifge" => test(">= 0"),
+            "iflt" => test("< 0"),
+            "ifle" => test("<= 0"),
+            // These have a value only if the symbol has one. An undefined symbol may come from another file.
+            "ifdef" => test("* 0 + 1"),
+            "ifndef" | "ifnotdef" => test("* 0"),
+            "else" => Self::Otherwise { condition: "1".into() },
             "endm" | "endmacro" | "endr" | "endif" => Self::End,
             other if other.starts_with("if") => Self::Condition(None),
-            other if other.starts_with("elseif") => Self::Otherwise { has_condition: true },
+            "elseif" => Self::Otherwise { condition: statement(rest).into() },
+            other if other.starts_with("elseif") => Self::Otherwise { condition: String::new() },
             _ => return None,
         })
     }
@@ -153,6 +164,8 @@ impl<'a> Notice<'a> {
             "wave_size(32)" => Some(Self::Wave(Wave::W32)),
             "wave_size(64)" => Some(Self::Wave(Wave::W64)),
             ";" => Some(Self::Wave(if after("wavefront_size:")? == "32" { Wave::W32 } else { Wave::W64 })),
+            "#if" | "#ifdef" | "#ifndef" => Some(Self::Condition(None)),
+            "#endif" => Some(Self::End),
             "#include" if rest.starts_with('<') => Some(Self::HostCode),
             "#include" => Some(Self::Include),
             "__global__" | "__device__" | "__host__" | "template" | "namespace" => Some(Self::HostCode),

@@ -59,6 +59,12 @@ impl<'a> Parts<'a> {
         self.code == ";;" && self.printed.is_some()
     }
 
+    /// How often ACO says that the instruction above comes again. The inner `None` is a count that cannot be read.
+    pub fn repeats(&self) -> Option<Option<usize>> {
+        let count = first_word(self.code.strip_prefix("(then repeated ")?).0;
+        Some(count.parse().ok().filter(|&count| count <= 1 << 16))
+    }
+
     /// The value of a line of SASS that has nothing else.
     pub fn lone_word(&self) -> Option<u64> {
         let Some(PrintedCode::Sass(word)) = self.printed else { return None };
@@ -110,7 +116,9 @@ impl<'a> Parts<'a> {
                 self.control = self.control.or(ControlNotation::is_column(inside).then_some(inside));
                 Some(rest)
             }
-            [b'=', b'>', ..] | [b'*', b' ' | b'\t', ..] => Some(&text[2..]),
+            // Debuggers mark a line so, and a patch marks one that it adds.
+            [b'=' | b'*', b'>', ..] | [b'*' | b'+', b' ' | b'\t', ..] => Some(&text[2..]),
+            [b'+', b'v' | b's', b'_', ..] => Some(&text[1..]),
             [b'{' | b'}' | b'>' | b'|' | b'`', ..] => Some(&text[1..]),
             [_, _, b':', _, b':', ..] if ControlNotation::is_column(first_word(text).0) => {
                 let (column, rest) = first_word(text);
@@ -144,7 +152,11 @@ impl<'a> Parts<'a> {
             self.label = None;
             return Some(rest);
         }
-        let (name, rest) = first_name(self.code);
+        let (mut name, mut rest) = first_name(self.code);
+        if rest.starts_with('\\') {
+            // A macro builds the label from its arguments.
+            (name, rest) = self.code.split_at(first_word(self.code).0.find(':')?);
+        }
         let rest = rest.strip_prefix(':').filter(|rest| !name.is_empty() && !rest.starts_with(':'))?;
         self.label = Some(name);
         Some(rest)
@@ -157,6 +169,10 @@ impl<'a> Parts<'a> {
             self.printed = words.map(|(_, words)| PrintedCode::Marker(leading_values(words, 8).0));
         }
         let Some(start) = memchr::memchr2(b'/', b';', code.as_bytes()) else { return };
+        if start == 0 && code.get(2..).is_some_and(|rest| rest.contains("//")) {
+            // The whole line has been commented out.
+            return;
+        }
         // objdump, RGA and RGP print `// ADDRESS: WORDS`.
         if let Some((address, rest)) = code.rsplit_once("//").and_then(|(_, comment)| comment.split_once(':'))
             && let Some(address) = hex(address.trim_ascii()).filter(|_| address.trim_ascii().len() >= 6)
