@@ -132,6 +132,7 @@ fn another_gpu_keeps_the_wave_size_and_a_syntax_that_is_not_the_default() {
     assert_eq!([check("gfx1100", &wave64).status, check("gfx1100 --wave 32", &wave64).status], [0, 1]);
     let whole_registers = |target| stated(target, "v_add_f16 v0, v1, v2");
     assert_eq!(check("gfx1101", &whole_registers("gfx1100")).status, 0);
+    check("", &(whole_registers("gfx1100") + "v_add_f16 v0.l, v1.l, v2.h")).expect(1, &["2: v_add_f16 is refused"]);
     assert_eq!(check("gfx1100 --true16 off", &whole_registers("gfx1030")).status, 0);
 }
 

@@ -2,9 +2,9 @@
 
 use super::syntax::{FIRST_VGPR, VCC};
 use super::{Assembled, Dialect, Encoded, PrintedOperand, Unresolved};
-use crate::db::operand::{Access, Operand as OperandRule, Register, Syntax, Table};
+use crate::db::operand::{Access, Operand, Register, Syntax, Table};
 use crate::db::{EntryId, Form, Kind, MsbSource, db};
-use crate::instruction::{Instruction, Operand, RegisterHalf, Registers, Value};
+use crate::instruction::{Instruction, RegisterHalf, Registers, TypedOperand, Value};
 use std::ops::Range;
 
 /// The two top bits that a mode of the wave adds to the VGPR numbers of each of four operands.
@@ -42,7 +42,7 @@ impl Encoded {
         let entry = self.entry()?;
         let (mut operands, mut implicit) = (Vec::new(), self.implicit_state());
         for (piece, span) in pieces.iter().zip(spans) {
-            let operand = Operand { span, access: Some(piece.operand.access), value: self.value(piece, msb) };
+            let operand = TypedOperand { span, access: Some(piece.operand.access), value: self.value(piece, msb) };
             if operand.span.is_empty() {
                 implicit.extend(operand.registers().iter().map(|registers| (piece.operand.access, registers.clone())));
             } else {
@@ -169,7 +169,7 @@ impl VgprMsb {
             return 0;
         };
         let mut earlier = piece.form.signature().operands().take_while(|other| !std::ptr::eq(*other, piece.operand));
-        let follows_literal = earlier.any(|other: &OperandRule| matches!(other.syntax, Syntax::Literal(_)));
+        let follows_literal = earlier.any(|other: &Operand| matches!(other.syntax, Syntax::Literal(_)));
         256 * u32::from(self.0 >> (2 * (row.pair + u8::from(follows_literal))) & 3)
     }
 }

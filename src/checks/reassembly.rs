@@ -12,18 +12,15 @@ impl PortCheck {
     pub(super) fn amd(&self, program: &Program, statement: &Statement, own: TargetSet, target: TargetId) -> Examined {
         let (text, before) = source(program, statement, if self.to.is_none() { target.into() } else { own });
         let wave = self.options.wave.or_else(|| wave_of(program, statement, &text, before.as_ref()?, own));
-        let true16 = self.options.true16.or_else(|| syntax_for(target, before.as_ref()?, own));
+        let true16 = self.options.true16.or_else(|| syntax_for(program, target, before.as_ref()?, own));
         let assemble = |true16| program.assemble(statement.line, &text, target, Some(Options { wave, true16 }));
         let item = assemble(true16);
         let ports = statement.operations().flat_map(|(_, meanings)| ports(meanings, own, target));
         let finding = match &item {
             Item::Refused { refusal, .. } => {
-                let culprit =
-                    text.get(refusal.place.clone()).filter(|culprit| refusal.place.start > 0 && !culprit.is_empty());
-                let culprit = culprit.map(|culprit| format!("`{culprit}`: ")).unwrap_or_default();
                 let mnemonic = text.split_whitespace().next().unwrap_or_default();
                 let reason = true16.and_then(|true16| respelled(&assemble(Some(!true16)), true16));
-                let reason = reason.unwrap_or_else(|| format!("{culprit}{refusal}"));
+                let reason = reason.unwrap_or_else(|| refusal.to_string());
                 let reason = format!("{mnemonic} is refused on {}: {reason}", target.name());
                 let is_spelled = statement
                     .operations()
@@ -74,9 +71,12 @@ fn wave_of(program: &Program, statement: &Statement, text: &str, before: &Encode
     stated.or_else(|| (!is_open()).then_some(dialect.wave))
 }
 
-/// Whether another GPU's assembler wants true16 syntax. Both count for a file's own GPU, and for a line that shows that
-/// the file is not assembled with the default.
-fn syntax_for(target: TargetId, before: &Encoded, own: TargetSet) -> Option<bool> {
+/// Whether the assembler wants true16 syntax. A file that names no half of a register may be in either on its own GPU,
+/// and so it may elsewhere if a line shows that it is not assembled with the default.
+fn syntax_for(program: &Program, target: TargetId, before: &Encoded, own: TargetSet) -> Option<bool> {
+    if program.names_halves() {
+        return Some(true);
+    }
     let by_default = |target| dialects(target, Options::default()).next().is_some_and(|dialect| dialect.true16);
     (!own.contains(target) && before.dialect.true16 == by_default(before.dialect.target)).then(|| by_default(target))
 }

@@ -16,7 +16,7 @@ pub struct Instruction {
     /// Its machine code, which is empty where that is not known.
     pub words: Vec<u32>,
     /// The guard, the operands and the modifiers, in the order of the text.
-    pub operands: Vec<Operand>,
+    pub operands: Vec<TypedOperand>,
     /// The state that it touches and no operand names.
     pub implicit: Vec<(Access, Registers)>,
     pub flow: Flow,
@@ -25,7 +25,7 @@ pub struct Instruction {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Operand {
+pub struct TypedOperand {
     /// Where it stands in the instruction's text.
     pub span: Range<usize>,
     /// What becomes of its registers, where that is known.
@@ -85,11 +85,11 @@ impl Instruction {
 
     /// All the registers that its operands name.
     pub fn registers(&self) -> impl Iterator<Item = &Registers> {
-        self.operands.iter().flat_map(Operand::registers)
+        self.operands.iter().flat_map(TypedOperand::registers)
     }
 }
 
-impl Operand {
+impl TypedOperand {
     pub fn registers(&self) -> &[Registers] {
         match &self.value {
             Value::Registers(runs) | Value::Memory(runs) => runs,

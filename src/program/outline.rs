@@ -108,6 +108,8 @@ pub(super) struct Outline {
     /// Some control bits mean one thing in Triton's notation and another in maxas's.
     pub notation_matters: bool,
     pub is_host_code: bool,
+    /// Some line is surely in true16 syntax.
+    pub names_halves: bool,
     /// The first line of each kind that holds something which is not read, and what that is.
     pub unread: BTreeMap<&'static str, (usize, String)>,
     /// Comments, metadata and what a condition leaves out.

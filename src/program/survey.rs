@@ -85,6 +85,11 @@ impl Program {
         self.outline.symbols.is_left_out(line, target)
     }
 
+    /// Whether a surveyed line names a half of a register, as only true16 syntax does.
+    pub fn names_halves(&self) -> bool {
+        self.outline.names_halves
+    }
+
     /// The kernels that have code.
     pub fn kernels(&self) -> &[Kernel] {
         match self.outline.kernels.split_last() {
@@ -254,6 +259,13 @@ impl Program {
         // What a condition guards may be meant for another target.
         if matches!(self.rows, Rows::Text(_)) && !self.outline.symbols.is_uncertain() {
             self.narrow(statement);
+            let text = statement.text.as_bytes();
+            let is_half = |dot: usize| {
+                dot > 0
+                    && text[dot - 1].is_ascii_digit()
+                    && matches!(text[dot + 1..], [b'l' | b'h'] | [b'l' | b'h', b',' | b' ', ..])
+            };
+            self.outline.names_halves |= !self.outline.is_host_code && memchr::memchr_iter(b'.', text).any(is_half);
         }
         let Some(entry) = statement.entry else { return };
         let goes_on = entry.flow(&[]).falls_through();

@@ -4,7 +4,7 @@ use super::ParsedLine;
 use super::operands::{constant, numbered_register};
 use crate::db::operand::Access;
 use crate::db::{Isa, db};
-use crate::instruction::{Instruction, Operand, Registers, Value};
+use crate::instruction::{Instruction, Registers, TypedOperand, Value};
 
 /// Whether a text can only be an operand, and no word of prose.
 pub fn is_operand(text: &str) -> bool {
@@ -16,7 +16,7 @@ impl ParsedLine {
     pub fn instruction(&self) -> Instruction {
         let (modifiers, isa) = (self.modifiers(), self.isa());
         let flow = self.entry.flow(&modifiers);
-        let mut operands = Vec::from_iter(self.guard.as_ref().map(|guard| Operand {
+        let mut operands = Vec::from_iter(self.guard.as_ref().map(|guard| TypedOperand {
             span: 1..1 + guard.len(),
             access: Some(Access::In),
             value: Value::Registers(registers_in(guard, isa)),
@@ -38,7 +38,7 @@ impl ParsedLine {
                 _ => {}
             }
             let access = results.as_mut().map(|results| take_result(results, text, &value, isa));
-            operands.push(Operand { span: start..end, access, value });
+            operands.push(TypedOperand { span: start..end, access, value });
         }
         let is_guarded = self.guard.as_ref().is_some_and(|guard| !guard.ends_with("PT") || guard.starts_with('!'));
         // A SASS branch can have its condition among its operands.
