@@ -2,8 +2,9 @@
 
 mod common;
 
-use isa_tui::amd::{Caveat, Dialect, Options, Unresolved, Wave, evaluate};
+use isa_tui::amd::{Caveat, Dialect, Options, PrintedOperand, Unresolved, Wave, evaluate, is_modifier};
 use isa_tui::bits::BitKind;
+use isa_tui::db::operand::Syntax;
 use isa_tui::db::{Scope, TargetId, TargetSet, db};
 use isa_tui::page::hex_words;
 use proptest::prelude::*;
@@ -342,13 +343,33 @@ proptest! {
         }
     }
 
+    /// Whichever operand or modifier's number is left open, the line stays valid and has a text.
     #[test]
-    fn a_damaged_line_is_encoded_or_refused((dialect, code) in near_an_instruction(), place in any::<proptest::sample::Index>(), cut in 0..4usize, junk in "[-|:,.() \\[\\]0-9a-z_é]{0,4}") {
+    fn any_operand_can_be_a_placeholder((dialect, code) in near_an_instruction(), which in any::<proptest::sample::Index>()) {
+        let Some(encoded) = dialect.decode(&code).ok().and_then(|decoded| dialect.encode(&decoded.text()).ok()) else { return Ok(()) };
+        let (mut line, pieces) = encoded.pieces();
+        let is_replaceable = |piece: &&PrintedOperand| {
+            use Syntax::{ImageData, Immediate, Literal, Number, Register};
+            !piece.place.is_empty() && matches!(piece.operand.syntax, Register(_) | Immediate(_) | Literal(_) | Number(_) | ImageData(_))
+        };
+        let pieces: Vec<_> = pieces.iter().filter(is_replaceable).collect();
+        if !pieces.is_empty() {
+            let piece = which.get(&pieces);
+            let name = if is_modifier(piece.operand) { piece.operand.name.len() + 1 } else { 0 };
+            line.replace_range(piece.place.start + name..piece.place.end, "%0");
+            let assembled = dialect.assemble(&line, &|_| None);
+            prop_assert!(assembled.is_ok(), "{} {}: {}", dialect.target.name(), line, assembled.err().unwrap());
+            prop_assert!(!assembled.unwrap().encoded.text().is_empty());
+        }
+    }
+
+    #[test]
+    fn a_damaged_line_is_encoded_or_refused((dialect, code) in near_an_instruction(), place in any::<proptest::sample::Index>(), cut in 0..4usize, junk in "[-|:,.() \\[\\]0-9a-z_é%$\\\\'{}@*A]{0,4}") {
         if let Ok(mut line) = dialect.decode(&code).map(|decoded| decoded.text()) {
             let start = place.index(line.len());
             line.replace_range(start..line.len().min(start + cut), &junk);
-            match dialect.encode(&line) {
-                Ok(encoded) => prop_assert!(dialect.decode(encoded.words()).is_ok(), "{}", line),
+            match dialect.assemble(&line, &|_| None) {
+                Ok(assembled) => prop_assert!(assembled.encoded.dialect.decode(assembled.encoded.words()).is_ok(), "{}", line),
                 Err(refusal) => prop_assert!(line.get(refusal.place).is_some()),
             }
         }

@@ -36,20 +36,27 @@ pub(super) struct RefusedLine<'a> {
 const LONGEST_CULPRIT: usize = 60;
 
 impl RefusedLine<'_> {
-    pub fn refusal(&self) -> Refusal {
+    pub fn refusal(mut self) -> Refusal {
+        if let Some(place) = self.foreign_modifier() {
+            self.problem = Problem { place, reason: Reason::NoSuchModifier };
+        }
         let mut shown = self.place();
         if matches!(self.problem.reason, Reason::Range(_)) {
             shown = self.whole_word(shown);
         }
         let culprit = &self.text[shown];
-        let mut message = match culprit.char_indices().nth(LONGEST_CULPRIT) {
-            _ if culprit.is_empty() => self.cause(),
-            Some((end, _)) => format!("`{}...`: {}", &culprit[..end], self.cause()),
-            None => format!("`{culprit}`: {}", self.cause()),
+        let cause = match (self.fix_of_mnemonic(), &self.problem.reason) {
+            // The names that it may have here need no listing where one of them is known to fit.
+            (Some(fix), Reason::NoSuchName) => format!("not on {}; {fix}", self.dialect.target.name()),
+            (fix, _) => {
+                self.fix_of_culprit().or(fix).into_iter().fold(self.cause(), |cause, fix| format!("{cause}; {fix}"))
+            }
         };
-        if let Some(fix) = self.fix(self.place()).or_else(|| self.fix_of_mnemonic()) {
-            message = format!("{message}; {fix}");
-        }
+        let message = match culprit.char_indices().nth(LONGEST_CULPRIT) {
+            _ if culprit.is_empty() => cause,
+            Some((end, _)) => format!("`{}...`: {cause}", &culprit[..end]),
+            None => format!("`{culprit}`: {cause}"),
+        };
         Refusal { place: self.place(), message }
     }
 
@@ -64,17 +71,44 @@ impl RefusedLine<'_> {
         start..self.text[place.end..].find(separators).map_or(self.text.len(), |at| place.end + at)
     }
 
-    /// The place of the first mnemonic, without its suffix.
-    fn name(&self) -> Range<usize> {
+    /// The place of the first mnemonic.
+    fn mnemonic(&self) -> Range<usize> {
         let start = self.text.len() - self.text.trim_start().len();
         let word = self.text[start..].split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').next();
-        start..start + split_suffix(&word.unwrap_or_default().to_ascii_lowercase()).0.len()
+        start..start + word.unwrap_or_default().len()
+    }
+
+    /// The first mnemonic in lower case, without its suffix.
+    fn name(&self) -> String {
+        split_suffix(&self.text[self.mnemonic()].to_ascii_lowercase()).0.into()
+    }
+
+    /// A modifier such as `lds` or `tfe` changes the operands. If only other targets have it, it is why they do not fit.
+    fn foreign_modifier(&self) -> Option<Range<usize>> {
+        if !matches!(self.problem.reason, Reason::Expected(_) | Reason::Missing(_)) {
+            return None;
+        }
+        let start = self.place().end.max(self.text.rfind(", ")?);
+        let words =
+            self.text[start..].match_indices(' ').map(|(at, _)| self.whole_word(start + at + 1..start + at + 1));
+        words
+            .filter(|place| is_keyword(&self.text[place.clone()], &self.name()))
+            .find(|place| !self.targets_with_modifier(&self.text[place.clone()]).contains(self.dialect.target))
+    }
+
+    fn targets_with_modifier(&self, word: &str) -> TargetSet {
+        let has_it = |spelling: &&Spelling| {
+            let mut operands = spelling.encoding().forms().flat_map(|form| form.signature().operands());
+            operands.any(|operand| is_modifier(operand) && !operand.is_refused && is_spelled(operand, word))
+        };
+        db().amd.spellings(&self.name()).iter().filter(has_it).map(|spelling| *spelling.targets).collect()
     }
 
     fn cause(&self) -> String {
         let (dialect, culprit) = (self.dialect, self.text[self.place()].to_ascii_lowercase());
         let target = dialect.target.name();
         match &self.problem.reason {
+            Reason::Expected(operand) if operand.syntax == Syntax::Word => format!("expected `{}`", operand.name),
             Reason::Expected(operand) => format!("expected {}: {}", operand.name, accepts(operand, dialect)),
             Reason::Missing(operand) => missing(operand, dialect),
             Reason::NoLiteral(operand) => format!(
@@ -99,31 +133,24 @@ impl RefusedLine<'_> {
 
     fn no_such_modifier(&self, culprit: &str) -> String {
         let target = self.dialect.target;
-        let word = first_word(culprit);
-        let has_it = |spelling: &&Spelling| {
-            let mut operands = spelling.encoding().forms().flat_map(|form| form.signature().operands());
-            operands.any(|operand| is_modifier(operand) && !operand.is_refused && is_spelled(operand, word))
-        };
-        let spellings = db().amd.spellings(&self.text[self.name()].to_ascii_lowercase());
-        match spellings.iter().filter(has_it).map(|spelling| *spelling.targets).collect::<TargetSet>() {
+        match self.targets_with_modifier(first_word(culprit)) {
             on if on.is_empty() => format!("it takes no such operand or modifier on {}", target.name()),
             on if on.contains(target) => "this modifier does not go with this suffix, or with these operands".into(),
             on => format!("it has no such modifier on {}, only on {on}", target.name()),
         }
     }
 
-    /// What `equivalents.tsv` says of the word at a place.
-    fn fix(&self, place: Range<usize>) -> Option<String> {
-        let whole = self.text[place.clone()].to_ascii_lowercase();
+    /// What `equivalents.tsv` says of a word, or of what it is called without its value.
+    fn equivalent(&self, word: &str, fits: impl Fn(&str) -> bool) -> Option<String> {
         let is_about = |row: &&Equivalent| {
             row.targets.contains(self.dialect.target)
-                && row.words.iter().any(|word| *word == *whole || word == first_word(&whole))
+                && row.words.iter().any(|own| own == word || own == first_word(word))
         };
         db().amd.equivalents.iter().filter(is_about).find_map(|row| {
             if row.instead.is_empty() {
                 return Some(row.note.to_string());
             }
-            let instead = row.instead.iter().find(|instead| self.gets_further(place.clone(), instead))?;
+            let instead = row.instead.iter().find(|instead| fits(instead))?;
             Some(match row.note.as_str() {
                 "" => format!("write `{instead}` instead"),
                 note => format!("write `{instead}` instead: {note}"),
@@ -131,24 +158,44 @@ impl RefusedLine<'_> {
         })
     }
 
-    /// A mnemonic that the target has may mean another instruction there, whose operands differ.
-    fn fix_of_mnemonic(&self) -> Option<String> {
-        let is_about_operands = matches!(
-            self.problem.reason,
-            Reason::Expected(_) | Reason::Missing(_) | Reason::NoSuchModifier | Reason::NoSuchName
-        );
-        is_about_operands.then(|| self.fix(self.name()))?
+    /// Another word fits if the line's next problem, if it has one, lies past it.
+    fn fix_of_culprit(&self) -> Option<String> {
+        let place = self.place();
+        let fits =
+            |word: &str| self.problem_with(place.clone(), word).is_none_or(|next| next.place.start > place.start);
+        (place != self.mnemonic()).then(|| self.equivalent(&self.text[place.clone()].to_ascii_lowercase(), fits))?
     }
 
-    /// Whether the line is valid with another word at a place, or its next problem lies past the present one.
-    fn gets_further(&self, place: Range<usize>, word: &str) -> bool {
-        let line = [&self.text[..place.start], word, &self.text[place.end..]].concat();
-        let passed = self.place().end.max(place.end) + word.len() - place.len();
-        self.dialect
-            .read(&line, self.symbols, None)
-            .err()
-            .is_none_or(|problem| problem.rank().0 >= passed && problem.place.start != place.start)
+    /// A mnemonic may mean another instruction on this target, or ask for an encoding that it lacks. Another fits if
+    /// nothing but the size of a lane mask is then wrong.
+    fn fix_of_mnemonic(&self) -> Option<String> {
+        let fits = |name: &str| {
+            self.problem_with(self.mnemonic(), name).is_none_or(|next| matches!(next.reason, Reason::OtherWave { .. }))
+        };
+        match self.problem.reason {
+            Reason::NoSuchEncoding => fits(&self.name()).then(|| "leave the suffix out".into()),
+            Reason::Expected(_) | Reason::Missing(_) | Reason::NoSuchModifier | Reason::NoSuchName => {
+                self.equivalent(&self.name(), fits)
+            }
+            _ => None,
+        }
     }
+
+    fn problem_with(&self, place: Range<usize>, word: &str) -> Option<Problem> {
+        let line = [&self.text[..place.start], word, &self.text[place.end..]].concat();
+        self.dialect.read(&line, self.symbols, None).err()
+    }
+}
+
+/// Whether the word chooses one of the instruction's forms on some target.
+fn is_keyword(word: &str, name: &str) -> bool {
+    let mut operands = db()
+        .amd
+        .spellings(name)
+        .iter()
+        .flat_map(|spelling| spelling.encoding().forms())
+        .flat_map(|form| form.signature().operands());
+    operands.any(|operand| operand.syntax == Syntax::Keyword && operand.name == word)
 }
 
 fn first_word(text: &str) -> &str {
@@ -192,6 +239,7 @@ fn no_such_name(name: &str, dialect: &Dialect) -> String {
         .filter_map(|entry| entry.counterpart(scope))
         .map(|entry| entry.get().name.as_str())
         .collect();
+    here.sort_unstable();
     here.dedup();
     match here.as_slice() {
         [same] if *same == name => format!("LLVM {} has no syntax for it", db().amd.llvm),
@@ -206,16 +254,10 @@ fn no_such_name(name: &str, dialect: &Dialect) -> String {
 
 fn no_such_encoding(mnemonic: &str, dialect: &Dialect) -> String {
     let (name, suffix) = split_suffix(mnemonic);
-    let with = |suffix: &str| -> TargetSet {
-        let spellings = db().amd.spellings(name).iter();
-        spellings.filter(|row| takes_suffix(row, suffix)).map(|row| *row.targets).collect()
-    };
+    let spellings = db().amd.spellings(name).iter().filter(|spelling| takes_suffix(spelling, suffix));
     let start = format!("it has no encoding with that suffix on {}", dialect.target.name());
-    match with(suffix) {
-        _ if suffix == "_dpp" && with("_e64_dpp").contains(dialect.target) => format!("{start}; write {name}_e64_dpp"),
-        elsewhere if elsewhere.is_empty() || elsewhere.contains(dialect.target) => {
-            format!("{start}; leave the suffix out")
-        }
+    match spellings.map(|spelling| *spelling.targets).collect::<TargetSet>() {
+        elsewhere if elsewhere.is_empty() || elsewhere.contains(dialect.target) => start,
         elsewhere => format!("{start}, only on {elsewhere}"),
     }
 }

@@ -105,7 +105,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn image_address(&mut self, operand: &'static Operand, address: &ImageAddress, index: usize) -> Parsed {
-        let is_list = self.cursor.eat("[");
+        // Before `dim` there were no separate addresses, and a list is of consecutive registers.
+        let has_lists = address.parts.dim.width() != 0 || !address.sizes.0.contains(&true);
+        let is_list = has_lists && self.cursor.eat("[");
         let mut widths = Vec::new();
         for &slot in &address.slots[..address.slot_count.into()] {
             widths.push(self.any_vectors(operand, &address.register, &Bits::run(slot, 8))?);

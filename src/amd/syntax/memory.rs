@@ -71,14 +71,14 @@ impl Parser<'_> {
         }
         let (mut data, mut number) = (None, None);
         loop {
-            let word = self.cursor.capital_word();
+            let (start, word) = (self.cursor.position(), self.cursor.capital_word());
             match (word.strip_prefix("buf_data_format_"), word.strip_prefix("buf_num_format_")) {
                 (Some(name), _) if data.is_none() => data = Some(name),
                 (_, Some(name)) if number.is_none() => number = Some(name),
                 _ => {
-                    return Err(
-                        self.fail(Reason::Said("expected one BUF_DATA_FORMAT_*, one BUF_NUM_FORMAT_*, or both"))
-                    );
+                    return Err(self
+                        .cursor
+                        .since(start, Reason::Said("expected one BUF_DATA_FORMAT_*, one BUF_NUM_FORMAT_*, or both")));
                 }
             }
             if !self.cursor.eat(",") {

@@ -60,7 +60,7 @@ pub struct NewEquivalent {
     /// Mnemonics, modifiers or registers.
     pub words: Vec<String>,
     pub targets: TargetSet,
-    /// The first with which the line gets further is named.
+    /// The first that fits the line is named.
     pub instead: Vec<String>,
     pub note: String,
 }

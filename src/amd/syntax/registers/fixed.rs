@@ -26,7 +26,9 @@ impl Parser<'_> {
         let was_named = *self.names_vcc.get_or_insert(is_named);
         match is_named {
             true if was_named => Ok(()),
-            false if !was_named && self.allows(RuleKind::Optional, &operand.name) => Ok(()),
+            false if !was_named && self.allows(RuleKind::Optional, &operand.name) && !self.has_all_operands(form) => {
+                Ok(())
+            }
             true => Err(self.fail(Reason::Said("name VCC both as the carry out and as the carry in, or as neither"))),
             false if self.cursor.at_end_of_operation() => Err(self.cursor.problem(Reason::Missing(operand))),
             false => Err(self.cursor.problem(Reason::Expected(operand))),
