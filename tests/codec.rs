@@ -2,7 +2,7 @@
 
 mod common;
 
-use isa_tui::amd::{Caveat, Dialect, Options, PrintedOperand, Unresolved, Wave, evaluate, is_modifier};
+use isa_tui::amd::{Caveat, Dialect, Options, PrintedOperand, Unresolved, Wave, dialects, evaluate, is_modifier};
 use isa_tui::bits::BitKind;
 use isa_tui::db::operand::Syntax;
 use isa_tui::db::{Scope, TargetId, TargetSet, db};
@@ -99,6 +99,13 @@ fn a_chosen_16_bit_syntax_refuses_the_other() {
             assert!(in_mode(target, other).encode(line).err().unwrap().message.contains("true16"));
         }
     }
+}
+
+#[test]
+fn cdna_5_is_read_as_wave64_only_on_request() {
+    let target = dialect("gfx1250").target;
+    assert!(dialects(target, Options::default()).all(|dialect| dialect.wave == Wave::W32));
+    assert!(dialects(target, Options { wave: Some(Wave::W64), true16: None }).all(|dialect| dialect.wave == Wave::W64));
 }
 
 #[test]

@@ -6,21 +6,22 @@ use std::sync::OnceLock;
 
 /// The dialects of a target that the options leave open, its default first. There is always one.
 pub fn dialects(target: TargetId, options: Options) -> impl Iterator<Item = Dialect> + Clone {
-    static ALL: [OnceLock<Vec<Dialect>>; 128] = [const { OnceLock::new() }; 128];
-    let all = ALL[usize::from(target.0)].get_or_init(|| {
+    static ALL: [OnceLock<(Vec<Dialect>, bool)>; 128] = [const { OnceLock::new() }; 128];
+    let (all, has_only_wave32) = ALL[usize::from(target.0)].get_or_init(|| {
         let default = Dialect::new(target, Options::default());
-        let widest = if target.limit(Resource::Lanes) == Some(32) { Wave::W32 } else { Wave::W64 };
         let mut all = Vec::new();
         for (wave, true16) in
-            [default.wave, widest].into_iter().flat_map(|wave| [(wave, default.true16), (wave, !default.true16)])
+            [default.wave, Wave::W64].into_iter().flat_map(|wave| [(wave, default.true16), (wave, !default.true16)])
         {
             let dialect = Dialect::new(target, Options { wave: Some(wave), true16: Some(true16) });
             all.extend(Some(dialect).filter(|dialect| !all.contains(dialect)));
         }
-        all
+        (all, target.limit(Resource::Lanes) == Some(32))
     });
     // An option that the target cannot honour has no effect.
     let wave = options.wave.filter(|&wave| all.iter().any(|dialect| dialect.wave == wave));
+    // LLVM reads and writes wave64 code even for a chip that cannot run it, but only when asked to.
+    let wave = wave.or(has_only_wave32.then_some(Wave::W32));
     let true16 = options.true16.filter(|&true16| all.iter().any(|dialect| dialect.true16 == true16));
     let suits = move |dialect: &Dialect| {
         wave.is_none_or(|wave| wave == dialect.wave) && true16.is_none_or(|on| on == dialect.true16)

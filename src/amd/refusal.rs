@@ -161,8 +161,10 @@ impl RefusedLine<'_> {
     /// Another word fits if the line's next problem, if it has one, lies past it.
     fn fix_of_culprit(&self) -> Option<String> {
         let place = self.place();
-        let fits =
-            |word: &str| self.problem_with(place.clone(), word).is_none_or(|next| next.place.start > place.start);
+        let fits = |word: &str| {
+            self.problem_with(place.clone(), word)
+                .is_none_or(|next| next.rank().0 >= place.start + word.len() && next.place.start != place.start)
+        };
         (place != self.mnemonic()).then(|| self.equivalent(&self.text[place.clone()].to_ascii_lowercase(), fits))?
     }
 

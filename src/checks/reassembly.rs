@@ -11,7 +11,9 @@ use crate::program::{Item, Meaning, Program, Statement, StatementKind};
 impl PortCheck {
     pub(super) fn amd(&self, program: &Program, statement: &Statement, own: TargetSet, target: TargetId) -> Examined {
         let (text, before) = source(program, statement, if self.to.is_none() { target.into() } else { own });
-        let wave = self.options.wave.or_else(|| wave_of(program, statement, &text, before.as_ref()?, own));
+        let has_wave = |wave: &Wave| dialects(target, Options::default()).any(|dialect| dialect.wave == *wave);
+        let wave =
+            self.options.wave.or_else(|| wave_of(program, statement, &text, before.as_ref()?, own).filter(has_wave));
         let true16 = self.options.true16.or_else(|| syntax_for(program, target, before.as_ref()?, own));
         let assemble = |true16| program.assemble(statement.line, &text, target, Some(Options { wave, true16 }));
         let item = assemble(true16);

@@ -63,8 +63,8 @@ impl Conformance {
 
     /// What the product makes of each line, in each mode that `-mattr` stands for.
     ///
-    /// Where `-mattr` chooses no 16-bit syntax, LLVM takes only its default and the product either, so the default
-    /// is spelled out. CDNA 5 has wave32 built in, so `+wavefrontsize64` alone gives LLVM both sizes at once.
+    /// Where `-mattr` chooses no wave size or no 16-bit syntax, LLVM takes only its default and the product either,
+    /// so the default is spelled out. CDNA 5 has wave32 built in, so `+wavefrontsize64` alone gives LLVM both sizes.
     fn encode(&self, Mode { target, attributes }: Mode, lines: &[&str]) -> Result<Vec<Vec<String>>> {
         let mut attributes: Vec<_> = attributes.split_terminator(',').collect();
         if !attributes.iter().any(|attribute| attribute.ends_with("real-true16"))
@@ -73,6 +73,9 @@ impl Conformance {
         {
             let is_default = self.targets.parse(target)? & self.true16_by_default != 0;
             attributes.push(if is_default { "+real-true16" } else { "-real-true16" });
+        }
+        if !attributes.iter().any(|attribute| attribute.starts_with("+wavefrontsize")) && self.is_on(target, "rdna")? {
+            attributes.push("+wavefrontsize32");
         }
         let mut modes = vec![attributes.join(",")];
         if self.is_on(target, "cdna5")?

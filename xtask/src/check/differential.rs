@@ -37,8 +37,10 @@ pub fn differential(llvm_mc: &Path, seed: u64, cases: usize, record: bool) -> Re
             .filter(|encoding| encoding["example"].is_object())
             .collect();
         let modes: &[&str] = match generation.as_str() {
-            "rdna1" | "rdna2" => &["", "+wavefrontsize64"],
-            "rdna3" | "rdna3.5" | "rdna4m" | "rdna4" | "rdna5" => &["+real-true16", "+wavefrontsize64,-real-true16"],
+            "rdna1" | "rdna2" => &["+wavefrontsize32", "+wavefrontsize64"],
+            "rdna3" | "rdna3.5" | "rdna4m" | "rdna4" | "rdna5" => {
+                &["+wavefrontsize32,+real-true16", "+wavefrontsize64,-real-true16"]
+            }
             "cdna5" => &["+real-true16", "-real-true16"],
             _ => &[""],
         };

@@ -14,7 +14,7 @@ pub struct Answers<'a> {
 
 type Recogniser = fn(&Answers) -> bool;
 
-const FAULTS: [(&str, Recogniser); 6] = [
+const FAULTS: [(&str, Recogniser); 7] = [
     ("it takes an operand or a number that the encoding cannot hold, and silently writes another", loses_culprit),
     ("it puts export_ready in bit 0, which is not its place", |answers| answers.both_encode("{ export_ready")),
     ("it forgets lit() between the bars of an absolute value", |answers| answers.both_encode("|lit")),
@@ -24,6 +24,11 @@ const FAULTS: [(&str, Recogniser); 6] = [
     ("it takes a float's modifiers on v_pk_fmac_f16 with SDWA, whose records and text have none", |answers| {
         let is_modified = answers.culprit().is_some_and(|culprit| culprit.starts_with(['-', '|']));
         answers.line.starts_with("v_pk_fmac_f16_sdwa") && is_modified && answers.llvm.is_ok()
+    }),
+    ("it refuses the sext() that it prints around a constant exponent with SDWA", |answers| {
+        answers.line.starts_with("v_ldexp_f16")
+            && answers.line.contains("sext(")
+            && answers.llvm == Err("failed parsing operand.")
     }),
     ("it refuses the 1/(2 pi) that it prints for some 16-bit operands, where no literal can stand", |answers| {
         let has_16_bits = answers.line.split(' ').next().is_some_and(|mnemonic| mnemonic.contains("16"));

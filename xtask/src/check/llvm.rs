@@ -15,7 +15,8 @@ pub struct Mode<'a> {
 
 impl<'a> Mode<'a> {
     fn arguments(self, command: &[&'a str]) -> Vec<&'a str> {
-        let attributes = self.attributes.split_terminator(',').filter(|attribute| *attribute != "-wavefrontsize32");
+        let attributes =
+            self.attributes.split_terminator(',').filter(|attribute| !attribute.starts_with("-wavefrontsize"));
         let options = attributes.map(|attribute| match attribute {
             // LLVM ignores a wave size that the chip lacks, where the product refuses it.
             "+wavefrontsize32" if self.target.starts_with("gfx9") => "--wave=64",

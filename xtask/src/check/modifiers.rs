@@ -2,6 +2,7 @@
 
 use super::Tally;
 use super::llvm::Mode;
+use super::mutations::with_modifier;
 use crate::tools::{Product, items, read, root, text};
 use anyhow::Result;
 use std::collections::BTreeSet;
@@ -16,14 +17,14 @@ pub fn modifiers(llvm_mc: &Path) -> Result<()> {
         let entries = product.json(&["list", "--full", "-a", target])?;
         let examples = entries.iter().flat_map(|entry| items(&entry["encodings"]));
         let examples = examples.filter_map(|encoding| encoding["example"]["text"].as_str());
-        let with_each = |example| spellings.iter().map(move |modifier| format!("{example} {modifier}"));
+        let with_each = |example| spellings.iter().flat_map(move |modifier| with_modifier(example, modifier));
         let lines: Vec<_> = examples.flat_map(with_each).collect();
         let lines: Vec<_> = lines.iter().map(String::as_str).collect();
 
         let mode = Mode { target, attributes: "" };
         let mut codes = mode.encode(&product, &lines)?;
         codes.retain(|code| code.bytes().all(|digit| digit.is_ascii_hexdigit()));
-        // Decoding puts the modifiers in the order that LLVM needs.
+        // Decoding leaves out what changes nothing, so that only the modifiers with bits are asked about.
         let taken = mode.decode(&product, &codes.iter().map(String::as_str).collect::<Vec<_>>())?;
         let taken: Vec<_> = taken.iter().map(String::as_str).collect();
         for (line, assembled) in taken.iter().zip(mode.llvm_assemble(llvm_mc, &taken)?) {

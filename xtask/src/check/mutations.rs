@@ -50,6 +50,14 @@ impl Pieces {
     }
 }
 
+/// The line with a modifier before all its others, and with it after them.
+pub fn with_modifier(line: &str, modifier: &str) -> impl Iterator<Item = String> + use<> {
+    let mut pieces = Pieces::of(line);
+    let has_others = !pieces.modifiers.is_empty() && !line.contains("::");
+    pieces.modifiers.insert(0, modifier.into());
+    has_others.then(|| pieces.line()).into_iter().chain([format!("{line} {modifier}")])
+}
+
 /// One change to a line, which may borrow from another. `None` if the line has nothing of the kind that was drawn.
 pub fn mutate(line: &str, other: &str, random: &mut Rng) -> Option<String> {
     if let Some((x, y)) = line.split_once(" :: ") {

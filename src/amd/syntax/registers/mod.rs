@@ -13,7 +13,7 @@ pub(super) use source::WrittenSource;
 use std::ops::RangeInclusive;
 
 pub(in crate::amd) const VCC: u32 = 106;
-/// These are pairs, and the codes above them single registers. Where a constant can stand, any of them has any size.
+/// These stand only where a constant can. There they and the codes above them, such as `src_scc`, have any size.
 const APERTURES: RangeInclusive<u32> = 235..=238;
 const LDS_DIRECT: u32 = 254;
 pub(in crate::amd) const FIRST_VGPR: u32 = 256;

@@ -211,7 +211,8 @@ impl Parser<'_> {
         if register.acc != Bit::Absent {
             self.put(&register.acc.into(), is_agpr.into())?;
         }
-        if accepts.halves && !accepts.low128 {
+        // Which half a placeholder stands for may follow from op_sel.
+        if accepts.halves && !accepts.low128 && (high || !self.cursor.is_open_since(self.start)) {
             self.put(&register.high.into(), high.into())?;
         }
         Ok(FIRST_VGPR + first + if high && accepts.low128 { 128 } else { 0 })
@@ -223,7 +224,7 @@ fn has_size(register: &Register, code: u32, sizes: [bool; 2], dwords: u32) -> bo
     let takes_constants = register.accepts.inline || register.accepts.literal || register.size == Size::Wave;
     match code {
         _ if code < *APERTURES.start() || code == LDS_DIRECT => sizes.get(dwords as usize - 1) == Some(&true),
-        _ => takes_constants || dwords == if APERTURES.contains(&code) { 2 } else { 1 },
+        _ => takes_constants || (dwords == 1 && !APERTURES.contains(&code)),
     }
 }
 
