@@ -267,6 +267,15 @@ fn a_modifier_that_cannot_be_written_is_decoded_with_a_doubt() {
 }
 
 #[test]
+fn a_small_f64_literal_is_told_from_an_inline_constant() {
+    let decoded =
+        |target| dialect(target).decode(dialect(target).encode("v_rcp_f64 v[0:1], lit(2)").unwrap().words()).unwrap();
+    assert_eq!(decoded("gfx700").text(), "v_rcp_f64_e32 v[0:1], lit(0x2)");
+    assert_eq!(decoded("gfx900").text(), "v_rcp_f64_e32 v[0:1], 0x2");
+    assert_eq!(decoded("gfx900").caveat, Some(Caveat::UnmarkedLiteral));
+}
+
+#[test]
 fn one_immediate_means_different_things() {
     for (target, text) in [("gfx803", "lgkmcnt(0)"), ("gfx90a", "lgkmcnt(0)"), ("gfx1100", "vmcnt(48) lgkmcnt(7)")] {
         assert_eq!(dialect(target).encode("s_waitcnt 0xc07f").unwrap().text(), format!("s_waitcnt {text}"));

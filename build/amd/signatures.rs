@@ -230,6 +230,7 @@ impl Line<'_> {
                 low128: self.has("low128"),
                 past_255: self.has("past_255"),
                 ignores_sext: self.has("ignores_sext"),
+                marks_literal: self.has("marks_literal"),
                 no_m0: self.has("no_m0"),
                 no_exec_lo: self.has("no_exec"),
                 no_exec_hi: self.has("no_exec") || self.has("no_exec_hi"),

@@ -21,6 +21,8 @@ pub enum Caveat {
     TruncatedSource,
     #[strum(to_string = "the literal holds only the high half of this f64; its low 32 bits are lost, as in LLVM")]
     LostLowHalf,
+    #[strum(to_string = "this text, which is LLVM's, assembles to an inline constant; put the literal in lit()")]
+    UnmarkedLiteral,
     #[strum(to_string = "with compr, the second and the fourth source repeat the first and the third, as in LLVM")]
     DroppedSource,
     #[strum(to_string = "the number is too wide for its field, which keeps its low bits, as in LLVM")]

@@ -142,7 +142,8 @@ impl Printer<'_> {
         self.out.push(')');
     }
 
-    pub(super) fn literal(&mut self, constant: Constant, code: u32, has_inline: bool) {
+    pub(super) fn literal(&mut self, register: &Register, code: u32) {
+        let (constant, has_inline) = (register.constant, register.accepts.inline);
         let value = self.read_literal(if code == LITERAL64 { 2 } else { 1 });
         match constant {
             _ if code == LITERAL64 && (value >> 32 == 0 || constant.inline_code(value, self.dialect).is_some()) => {
@@ -150,6 +151,11 @@ impl Printer<'_> {
             }
             _ if code == LITERAL64 => self.constant(constant, value),
             Constant::F64 if constant.inline_code(value << 32, self.dialect).is_some() => self.forced("lit(", value),
+            Constant::F64 if value <= 64 && register.accepts.marks_literal => self.forced("lit(", value),
+            Constant::F64 if value <= 64 => {
+                self.caveat = Some(Caveat::UnmarkedLiteral);
+                self.hex(value);
+            }
             Constant::F64 => self.hex(value),
             _ if has_inline && constant.inline_code(value, self.dialect).is_some() => self.forced("lit(", value),
             Constant::I16 | Constant::F16 => self.hex(value & 0xffff),

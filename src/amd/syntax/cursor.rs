@@ -50,7 +50,10 @@ impl<'a> Cursor<'a> {
 
     /// Whether the whole line has this many commas before its first modifier with a list.
     pub fn has_commas(&self, count: usize) -> bool {
-        self.text.split(":[").next().is_some_and(|operands| operands.matches(',').count() >= count)
+        self.text
+            .split(":[")
+            .next()
+            .is_some_and(|operands| operands.trim_end_matches(',').matches(',').count() >= count)
     }
 
     pub fn follows_space(&self) -> bool {

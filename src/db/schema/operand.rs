@@ -149,6 +149,8 @@ in_place! {
         pub past_255: bool,
         /// LLVM takes `sext()` here, though there is no bit for it.
         pub ignores_sext: bool,
+        /// A small f64 literal is printed in `lit()`. Where LLVM has a disassembler, it leaves that out.
+        pub marks_literal: bool,
         pub no_m0: bool,
         pub no_exec_lo: bool,
         pub no_exec_hi: bool,

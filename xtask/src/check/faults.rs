@@ -14,7 +14,7 @@ pub struct Answers<'a> {
 
 type Recogniser = fn(&Answers) -> bool;
 
-const FAULTS: [(&str, Recogniser); 7] = [
+const FAULTS: [(&str, Recogniser); 9] = [
     ("it takes an operand or a number that the encoding cannot hold, and silently writes another", loses_culprit),
     ("it puts export_ready in bit 0, which is not its place", |answers| answers.both_encode("{ export_ready")),
     ("it forgets lit() between the bars of an absolute value", |answers| answers.both_encode("|lit")),
@@ -29,6 +29,15 @@ const FAULTS: [(&str, Recogniser); 7] = [
         answers.line.starts_with("v_ldexp_f16")
             && answers.line.contains("sext(")
             && answers.llvm == Err("failed parsing operand.")
+    }),
+    ("it refuses the lit() that it prints for a packed source in a short encoding", |answers| {
+        let is_packed = ["v_pk_fmac_", "v_dot"].iter().any(|start| answers.line.starts_with(start));
+        is_packed && answers.line.contains("lit(") && answers.llvm == Err("failed parsing operand.")
+    }),
+    ("it refuses the op_sel that it prints for v_fmac_f16 into a high half", |answers| {
+        answers.line.starts_with("v_fmac_f16")
+            && answers.llvm == Err("op_sel operand conflicts with 16-bit operand suffix")
+            && answers.line.split(',').next().is_some_and(|destination| destination.ends_with(".h"))
     }),
     ("it refuses the 1/(2 pi) that it prints for some 16-bit operands, where no literal can stand", |answers| {
         let has_16_bits = answers.line.split(' ').next().is_some_and(|mnemonic| mnemonic.contains("16"));

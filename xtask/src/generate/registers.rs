@@ -165,6 +165,7 @@ pub fn files(instruction: &Instruction, variable: &str, operand: Operand) -> Res
         .with(format!("accepts={}", accepted.join(",")))
         .with_if(size_in_bits(class) == 16, "halves")
         .with_if(aligned && chip.has("RequiresAlignedVGPRs"), "even")
+        .with_if(literal && operand_type.ends_with("FP64") && !chip.has("GFX8Insts"), "marks_literal")
         .with_if(limit("Lo128"), "low128")
         .with_if(vgpr && size_in_bits(class) > 32 && !limit("Lo256") && has_more_vgprs, "past_255")
         .with_if(limit("XM0") || name == "SReg_1_XEXEC", "no_m0")

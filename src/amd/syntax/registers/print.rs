@@ -61,8 +61,8 @@ impl Printer<'_> {
         let fault = |reason| Err(Fault { value: code, reason });
         match code {
             FIRST_VGPR.. => return self.vector(register, code - FIRST_VGPR, dwords),
-            LITERAL if accepts.literal => self.literal(register.constant, code, accepts.inline),
-            LITERAL64 if accepts.literal64 => self.literal(register.constant, code, accepts.inline),
+            LITERAL if accepts.literal => self.literal(register, code),
+            LITERAL64 if accepts.literal64 => self.literal(register, code),
             LITERAL => return fault("it takes no literal"),
             _ if is_inline(code) => {
                 return if accepts.inline {
