@@ -14,8 +14,13 @@ pub struct Answers<'a> {
 
 type Recogniser = fn(&Answers) -> bool;
 
-const FAULTS: [(&str, Recogniser); 9] = [
+const FAULTS: [(&str, Recogniser); 10] = [
     ("it takes an operand or a number that the encoding cannot hold, and silently writes another", loses_culprit),
+    ("it takes a literal beside a DPP control, and writes no word for it", |answers| {
+        let (Some(culprit), Some(reading)) = (answers.culprit(), &answers.llvm_reading) else { return false };
+        let is_control = ["dpp8", "quad_perm", "row_"].iter().any(|start| culprit.starts_with(start));
+        is_control && answers.line.split([' ', ',']).any(|word| word.starts_with("0x") && !reading.contains(word))
+    }),
     ("it puts export_ready in bit 0, which is not its place", |answers| answers.both_encode("{ export_ready")),
     ("it forgets lit() between the bars of an absolute value", |answers| answers.both_encode("|lit")),
     ("it writes the low half of an f64 for a float in a 32-bit immediate", |answers| {

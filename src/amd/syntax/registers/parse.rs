@@ -230,8 +230,8 @@ fn has_size(register: &Register, code: u32, sizes: [bool; 2], dwords: u32) -> bo
 
 fn sign_bit(constant: Constant) -> u64 {
     match constant {
-        Constant::F16 | Constant::Bf16 => 1 << 15,
-        Constant::F64 => 1 << 63,
-        _ => 1 << 31,
+        Constant::B32 | Constant::I16 => 1 << 31,
+        Constant::I64 | Constant::F64 => 1 << 63,
+        Constant::F16 | Constant::Bf16 | Constant::PackedF16 | Constant::PackedBf16 | Constant::SplatF16 => 1 << 15,
     }
 }
