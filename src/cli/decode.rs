@@ -8,7 +8,7 @@ use crate::program::container::Container;
 use crate::program::dump::Chunk;
 use crate::program::{
     Basis, Choice, ChunkError, Chunks, Contents, Decoded, Document, Excerpt, LineReader, Orders, ReadError, Source,
-    Stream, order_note, raw_chunk,
+    Stream, assumed_wave, order_note, raw_chunk,
 };
 use std::fs::File;
 use std::io;
@@ -103,6 +103,7 @@ fn objects(container: &Container, choice: &Choice, listing: &mut Disassembly) ->
             listing.excerpt(&Excerpt::of_regions(regions, image.targets, choice.options), image.targets)?;
             continue;
         };
+        assumed_wave(&regions, image.targets, choice.options).as_deref().map(remark);
         regions::list(&regions, target, listing)?;
     }
     Ok(())

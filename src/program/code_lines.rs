@@ -2,7 +2,7 @@
 
 use super::container::Region;
 use super::stream::Stream;
-use crate::amd::Options;
+use crate::amd::{Options, dialects};
 use crate::db::operand::MAX_DWORDS;
 use crate::db::{Isa, TargetId, TargetSet};
 use crate::nvidia::sass::{SassReader, SassWords};
@@ -10,7 +10,7 @@ use std::convert::Infallible;
 use std::rc::Rc;
 
 pub(super) struct CodeLines {
-    regions: Rc<[Region]>,
+    pub regions: Rc<[Region]>,
     /// They all read the code alike.
     pub targets: TargetSet,
     /// The target that a container gives it.
@@ -113,4 +113,14 @@ impl CodeLines {
         };
         Some(reader.read_at(&region.code, region.address, offset as usize))
     }
+}
+
+/// Says which wave size is taken for code whose container states none, if the targets have two.
+pub fn assumed_wave(regions: &[Region], targets: TargetSet, options: Options) -> Option<String> {
+    let target = (targets & Isa::Amdgpu.targets()).representative()?;
+    let mut waves = dialects(target, options).map(|dialect| dialect.wave);
+    let first = waves.next()?;
+    let is_open = regions.iter().any(|region| region.wave.is_none() && !region.code.is_empty())
+        && waves.any(|wave| wave != first);
+    is_open.then(|| format!("it states no wave size for some code, and wave{} is assumed; --wave chooses", first as u8))
 }

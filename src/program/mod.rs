@@ -37,6 +37,7 @@ pub use barriers::Barrier;
 pub use blocks::BasicBlock;
 pub use choice::Choice;
 pub use chunks::{ChunkError, Chunks};
+pub use code_lines::assumed_wave;
 pub use document::{Document, ReadError, raw_chunk};
 pub use excerpt::Excerpt;
 pub use item::Item;
@@ -206,6 +207,10 @@ impl Program {
                 format!("it is read for {} as chosen, though it states {}", Scope::from(chosen), Scope::from(stated))
             },
         );
-        unread.chain(notation).chain(unclosed).chain(overridden).collect()
+        let wave = match &self.rows {
+            Rows::Code(code) if code.id.is_some() => assumed_wave(&code.regions, code.targets, self.options),
+            _ => None,
+        };
+        unread.chain(wave).chain(notation).chain(unclosed).chain(overridden).collect()
     }
 }
