@@ -42,7 +42,9 @@ fn explain(document: Document, context: Context, out: &mut Output) -> Outcome {
     let is_alone = excerpts.len() == 1 && excerpts[0].statement_count() == 1;
     notes.iter().for_each(|note| remark(note));
     for (place, excerpt) in excerpts.iter().enumerate() {
-        if let Some(caption) = excerpt.caption().filter(|_| !out.json) {
+        if !out.json
+            && let Some(caption) = excerpt.caption()
+        {
             out.text(if place > 0 { "\n" } else { "" });
             out.spans(&[Span::new(caption, Role::Chosen)])?;
         }

@@ -53,7 +53,10 @@ pub fn run(path: &Path, check: Option<PortCheck>, choice: &Choice, out: &mut Out
 
 /// Says which targets a listing is read for, if it does not say so itself.
 fn guess(program: &Program) -> Option<String> {
-    match program.targets_at(program.first_instruction().filter(|_| !program.is_machine_code())?) {
+    if program.is_machine_code() {
+        return None;
+    }
+    match program.targets_at(program.first_instruction()?) {
         (targets, Basis::Fit) => {
             Some(format!("it states no target, and is read for all that fit: {targets}; -a chooses"))
         }

@@ -64,7 +64,9 @@ impl CodeLines {
 
     /// Finds the lines of one region after another, until there are so many.
     pub fn read_to(&mut self, count: usize, options: Options) {
-        while let Some(region) = self.regions.get(self.indexed).filter(|_| self.rows.len() < count) {
+        while self.rows.len() < count
+            && let Some(region) = self.regions.get(self.indexed)
+        {
             let mut add = |row| self.rows.push((self.indexed as u32, row));
             if self.id.is_some() {
                 [CodeLine::Target, CodeLine::Blank, CodeLine::Start]
@@ -72,7 +74,9 @@ impl CodeLines {
                     .skip((self.indexed > 0).into())
                     .for_each(&mut add);
                 (0..region.resources.len() as u32).map(CodeLine::Resource).for_each(&mut add);
-                region.wave.into_iter().for_each(|_| add(CodeLine::Wave));
+                if region.wave.is_some() {
+                    add(CodeLine::Wave);
+                }
             }
             let mut labels = (0..).zip(&region.labels).peekable();
             let mut add_instruction = |offset: u64| {

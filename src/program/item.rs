@@ -91,9 +91,10 @@ impl Item {
         match self {
             Self::Sass(read, _) => read.result.as_ref().ok()?.entry(),
             Self::Line(line, _) => Some(line.entry),
-            Self::Complaint { feature, .. } => {
-                feature.instructions.first().copied().filter(|_| feature.instructions.len() == 1)
-            }
+            Self::Complaint { feature, .. } => match feature.instructions[..] {
+                [only] => Some(only),
+                _ => None,
+            },
             _ => self.encoded()?.entry(),
         }
     }

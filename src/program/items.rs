@@ -103,7 +103,10 @@ impl Program {
 
     /// A statement of SASS or PTX, taken apart.
     pub fn parsed_line(&self, statement: &Statement, targets: TargetSet) -> Option<ParsedLine> {
-        let entry = statement.entries(targets).next().flatten().filter(|_| statement.isa != Isa::Amdgpu)?;
+        if statement.isa == Isa::Amdgpu {
+            return None;
+        }
+        let entry = statement.entries(targets).next().flatten()?;
         Some(ParsedLine::new(entry, statement.text.trim_end_matches(" ...")))
     }
 
@@ -148,12 +151,9 @@ impl Program {
                 .then(|| format!("the line says `{}`, which is not what its bits are on {targets}", statement.text)),
         );
         remarks.extend((statement.has_fixups && item.open().is_empty()).then(|| "unresolved fixups stand as 0".into()));
-        remarks.extend(
-            statement
-                .control
-                .filter(|_| statement.words.is_empty())
-                .map(|control| format!("control: {}", control.as_column())),
-        );
+        if statement.words.is_empty() {
+            remarks.extend(statement.control.map(|control| format!("control: {}", control.as_column())));
+        }
         remarks.extend(self.extended_registers(statement).into_iter().chain(item.caution()));
         remarks
     }
@@ -224,8 +224,11 @@ impl Program {
         }
         let pairs = statement.words.as_chunks().0.iter();
         let quads: Vec<_> = pairs.map(|&[low, high]| u64::from(high) << 32 | u64::from(low)).collect();
-        let readers = SassReader::all(targets).filter(|_| !quads.is_empty());
-        let reads = readers.map(|reader| reader.read(&quads, statement.address.unwrap_or(0), statement.control));
+        if quads.is_empty() {
+            return None;
+        }
+        let reads = SassReader::all(targets)
+            .map(|reader| reader.read(&quads, statement.address.unwrap_or(0), statement.control));
         let read = reads.min_by_key(|read| Reverse((read.entry() == statement.entry, read.weight())))?;
         Some(Item::Sass(read, self.parsed_line(statement, targets)))
     }

@@ -53,7 +53,10 @@ impl Program {
         let place = strip_start(place, "pc=").unwrap_or(place);
         let count = self.line_count();
         // An address that a listing prints has leading zeros, or more digits than a line's number.
-        if let Some(line) = place.parse::<usize>().ok().filter(|_| !place.starts_with(['0', '+']) && place.len() < 10) {
+        if !place.starts_with(['0', '+'])
+            && place.len() < 10
+            && let Ok(line) = place.parse::<usize>()
+        {
             return Some(line - 1).filter(|&line| line < count).ok_or_else(|| format!("The last line is {count}"));
         }
         if let Some(line) = self.label(place, from) {

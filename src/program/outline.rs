@@ -199,7 +199,11 @@ impl Outline {
                 self.start_kernel(name, line);
             }
             Notice::Descriptor(name) => self.described = Some(name.into()),
-            Notice::Wave(wave) => self.described_kernel().into_iter().for_each(|kernel| kernel.wave = Some(wave)),
+            Notice::Wave(wave) => {
+                if let Some(kernel) = self.described_kernel() {
+                    kernel.wave = Some(wave);
+                }
+            }
             Notice::Section { holds_code } => self.is_amid_code &= holds_code,
             Notice::Data => {
                 self.data_line = Some(line);
@@ -261,7 +265,9 @@ impl Outline {
         if self.kernels.is_empty() {
             self.start_kernel("", 0);
         }
-        self.kernels.last_mut().into_iter().for_each(|kernel| kernel.instructions += operations);
+        if let Some(kernel) = self.kernels.last_mut() {
+            kernel.instructions += operations;
+        }
         self.first_instruction.get_or_insert(line);
         if !self.isas.contains(&isa) {
             self.isas.push(isa);

@@ -102,7 +102,8 @@ impl Digits {
     pub fn readings(&self, targets: TargetSet, options: Options, orders: Orders) -> Vec<Reading> {
         let (first, amd) = (&self.0[0], targets & Isa::Amdgpu.targets());
         let mut readings = accepted(self.amd_readings(first.order, amd, options), Reading::is_valid);
-        for &order in first.alternatives.iter().filter(|_| orders == Orders::All) {
+        let alternatives = if orders == Orders::All { first.alternatives } else { &[] };
+        for &order in alternatives {
             readings.extend(self.amd_readings(order, amd, options).into_iter().filter(Reading::is_valid));
         }
         let readings = self.with_sass(readings, targets - amd);

@@ -2,6 +2,7 @@
 
 use super::code::region_name;
 use super::code_lines::CodeLine;
+use super::container::Region;
 use super::layout::{AsmTemplate, Notice, Parts, ProfileTable, first_word, hex, stated_resource, strip_start};
 use super::listing::{has_amd_words, words_of};
 use super::outline::{Dependent, Kernel, StatedResource};
@@ -133,9 +134,7 @@ impl Program {
         let Rows::Code(code) = &self.rows else { return Vec::new() };
         match code.row(line) {
             Some((region, CodeLine::Start)) => self.outline.start_kernel(&region_name(region), line),
-            Some((region, CodeLine::Wave)) => {
-                region.wave.into_iter().for_each(|wave| self.outline.note(Notice::Wave(wave), line))
-            }
+            Some((&Region { wave: Some(wave), .. }, CodeLine::Wave)) => self.outline.note(Notice::Wave(wave), line),
             Some((region, CodeLine::Label(index))) => {
                 self.outline.add_label(&one_line(&region.labels[index as usize].1), line)
             }
@@ -149,7 +148,9 @@ impl Program {
         let text = lines.line(line);
         if let Some(closer) = self.outline.closer {
             self.outline.note_inert(line);
-            self.outline.closer = Some(closer).filter(|_| !text.to_ascii_lowercase().contains(closer));
+            if text.to_ascii_lowercase().contains(closer) {
+                self.outline.closer = None;
+            }
             if let Some(notice @ Notice::Target(_)) =
                 text.contains("amdhsa.target").then(|| Notice::of(&Parts::of(text))).flatten()
             {
@@ -164,7 +165,9 @@ impl Program {
         };
         if self.outline.symbols.is_skipping() {
             self.outline.note_inert(line);
-            Notice::of(&parts).into_iter().for_each(|notice| self.outline.note(notice, line));
+            if let Some(notice) = Notice::of(&parts) {
+                self.outline.note(notice, line);
+            }
             return Vec::new();
         }
         if let Some(column) = parts.control {
@@ -173,8 +176,8 @@ impl Program {
         }
         let statements = self.statements_of(lines, line, &parts);
         // What follows the colon of a log's `warning:` is no code.
-        if let Some(label) =
-            parts.label.filter(|_| !statements.is_empty() || !parts.code.starts_with(char::is_alphanumeric))
+        if let Some(label) = parts.label
+            && (!statements.is_empty() || !parts.code.starts_with(char::is_alphanumeric))
         {
             self.outline.note_label(label, parts.is_symbol, line);
             self.outline.is_amid_source |=
@@ -218,7 +221,9 @@ impl Program {
         let parts = Parts::of(text);
         outline.closer =
             INERT.iter().find(|(opener, _)| strip_start(parts.code, opener).is_some()).map(|block| block.1);
-        if let Some(notice) = Notice::of(&parts).filter(|_| !has_amd_words(&parts)) {
+        if !has_amd_words(&parts)
+            && let Some(notice) = Notice::of(&parts)
+        {
             outline.note(notice, line);
             if !AsmTemplate::is_called_in(text) {
                 return true;
@@ -229,7 +234,9 @@ impl Program {
         }
         let is_in_table = outline.tables.at(line).is_some();
         if let Some(table) = ProfileTable::starting_at(text).filter(|table| table.has_headings() || !is_in_table) {
-            table.row(text).and_then(|row| row.kernel).into_iter().for_each(|name| outline.start_kernel(&name, line));
+            if let Some(name) = table.row(text).and_then(|row| row.kernel) {
+                outline.start_kernel(&name, line);
+            }
             outline.tables.set(line + usize::from(table.has_headings()), table);
             return true;
         }
@@ -249,8 +256,10 @@ impl Program {
         let line = statement.line;
         if let Some(entry) = statement.entry {
             let is_source = statement.isa == Isa::Amdgpu && statement.address.is_none() && statement.words.is_empty();
-            let suspects = self.outline.suspects.drain(..).filter(|_| is_source);
-            self.outline.dependent.extend(suspects.map(|line| (line, Dependent::Stray)));
+            let suspects = std::mem::take(&mut self.outline.suspects);
+            if is_source {
+                self.outline.dependent.extend(suspects.into_iter().map(|line| (line, Dependent::Stray)));
+            }
             self.outline.is_amid_source = is_source && !self.outline.is_host_code && entry.flow(&[]) != Flow::End;
         }
         if !matches!(statement.kind, StatementKind::Data) {
@@ -275,8 +284,9 @@ impl Program {
             self.outline.set_msb(line + 1, VgprMsb::default());
         } else if !entry.get().behaviour.vgpr_msb.is_empty() {
             let item = self.item(statement, self.targets_of(statement).0);
-            let msb = item.encoded().and_then(|encoded| encoded.msb_after(self.msb_at(line)));
-            msb.into_iter().for_each(|msb| self.outline.set_msb(line + 1, msb));
+            if let Some(msb) = item.encoded().and_then(|encoded| encoded.msb_after(self.msb_at(line))) {
+                self.outline.set_msb(line + 1, msb);
+            }
         }
     }
 }

@@ -48,14 +48,17 @@ enum Nesting {
 
 impl Symbols {
     pub fn value_at(&self, line: usize, name: &str) -> Option<i64> {
-        let all = self.assignments.get(name).filter(|_| !self.changing.contains(name))?;
+        if self.changing.contains(name) {
+            return None;
+        }
+        let all = self.assignments.get(name)?;
         if let [(_, only)] = all[..] {
             return only;
         }
         // A macro's body runs wherever it is called.
         let is_in_macro = self.bodies.partition_point(|&edge| edge <= line) % 2 == 1;
         let above = &all[..all.partition_point(|assignment| assignment.0 < line)];
-        above.last().filter(|_| !is_in_macro)?.1
+        if is_in_macro { None } else { above.last()?.1 }
     }
 
     /// The line that defines a macro of this name.
@@ -104,7 +107,7 @@ impl Symbols {
                 self.changing.insert(name.into());
             }
             Notice::Assignment { name, expression } => {
-                let value = value(expression).filter(|_| !self.is_uncertain());
+                let value = if self.is_uncertain() { None } else { value(expression) };
                 self.assignments.entry(name.into()).or_default().push((line, value));
             }
             Notice::Macro(name) => {

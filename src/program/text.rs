@@ -106,7 +106,9 @@ impl NumberedLines {
 
     /// Reads on until it has so many lines, or all.
     pub fn read_to(&mut self, count: usize) {
-        while let Some(rest) = self.rest.as_mut().filter(|_| self.ends.len() < count) {
+        while self.ends.len() < count
+            && let Some(rest) = &mut self.rest
+        {
             self.problem = match rest.next_line() {
                 Ok(Some(line)) if self.joined.len() + self.ends.len() + line.len() < MAX_TEXT_BYTES => {
                     self.joined.push_str(line);

@@ -60,11 +60,8 @@ impl Question {
             _ if is_name && !has_statements => Self::Name(line.into()),
             _ if !has_statements && matches!(contents, Contents::Listing(_)) => {
                 // A name may stand between the fences of a forum; in a longer text it is chance.
-                let name = line
-                    .lines()
-                    .filter(|_| line.lines().nth(3).is_none())
-                    .map(|line| mnemonic(line).0)
-                    .find(|name| is_known(name));
+                let is_short = line.lines().count() <= 3;
+                let name = line.lines().map(|line| mnemonic(line).0).find(|name| is_short && is_known(name));
                 name.map_or(Self::Unread(ReadError::Nothing), |name| Self::Name(name.into()))
             }
             _ => Self::Code(contents),

@@ -148,7 +148,9 @@ impl<'a> Parts<'a> {
             let (word, rest) = first_word(self.code);
             let word = word.trim_end_matches(':');
             // A short number counts lines, and a word before a number names it in a register dump.
-            self.address = self.address.or(hex(word).filter(|_| word.len() >= 8 || word.contains(['x', 'X'])));
+            if word.len() >= 8 || word.contains(['x', 'X']) {
+                self.address = self.address.or(hex(word));
+            }
             self.label = None;
             return Some(rest);
         }
@@ -175,7 +177,8 @@ impl<'a> Parts<'a> {
         }
         // objdump, RGA and RGP print `// ADDRESS: WORDS`.
         if let Some((address, rest)) = code.rsplit_once("//").and_then(|(_, comment)| comment.split_once(':'))
-            && let Some(address) = hex(address.trim_ascii()).filter(|_| address.trim_ascii().len() >= 6)
+            && address.trim_ascii().len() >= 6
+            && let Some(address) = hex(address.trim_ascii())
         {
             self.address = self.address.or(Some(address));
             return self.note_words(leading_values(rest.trim_ascii_start(), 8).0);
@@ -227,7 +230,7 @@ fn byte_texts(text: &str) -> impl Iterator<Item = &str> {
 
 /// A lone `A` is no hex digit, but names a fixup.
 fn known_byte(text: &str) -> Option<u8> {
-    hex(text).filter(|_| text.len() > 1).and_then(|byte| byte.try_into().ok())
+    if text.len() > 1 { hex(text)?.try_into().ok() } else { None }
 }
 
 /// The hex numbers of one width that start a text, and what follows them.
