@@ -6,6 +6,10 @@ use crate::db::{EntryId, Kind, Mention, Scope, TargetSet, nearest};
 use crate::page::{Context, Page, Role, Span, tag};
 use crate::program::printable;
 use crate::search::{Hit, Query, resolve};
+use rayon::prelude::*;
+
+/// So many full entries are made at once, on all cores.
+const BATCH_ENTRIES: usize = 256;
 
 pub fn search(query: &str, limit: Option<usize>, context: Context, out: &mut Output) -> Outcome {
     let query = printable(query);
@@ -45,7 +49,16 @@ pub fn list(kind: Kind, full: bool, context: Context, out: &mut Output) -> Outco
     let mut entries = EntryId::all().filter(|&entry| entry.key().kind == kind && context.scope.has(entry));
     match (full, out.json) {
         (false, _) => rows(&entries.map(|entry| Hit { entry, via: None }).collect::<Vec<_>>(), context, out),
-        (true, true) => Ok(entries.try_for_each(|entry| out.object(&json::FullObject::new(entry, context)))?),
+        (true, true) => {
+            for batch in entries.collect::<Vec<_>>().chunks(BATCH_ENTRIES) {
+                let texts =
+                    batch.par_iter().map(|&entry| serde_json::to_string(&json::FullObject::new(entry, context)));
+                for text in texts.collect::<Vec<_>>() {
+                    out.line(&text.map_err(std::io::Error::from)?)?;
+                }
+            }
+            Ok(())
+        }
         (true, false) => {
             Ok(entries.try_for_each(|entry| out.page(&Page::entry(entry, context, 0)).and_then(|()| out.end_line()))?)
         }

@@ -4,15 +4,20 @@ use super::landmark::Landmark;
 use crate::amd::Options;
 use crate::checks::{Finding, PortCheck};
 use crate::db::{EntryId, TargetSet};
+use crate::instruction::Instruction;
 use crate::page::{Context, Page};
 use crate::program::{Document, Kernel, Program, ReadError, Statement};
 use crate::tui::page_view::Subject;
 use crate::tui::selection::Selection;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
 
 /// It takes about a millisecond, so that a key never waits for the survey.
 const SURVEY_LINES: usize = 2000;
 /// How far the first frame looks for the first instruction.
 const OPENING_LINES: usize = 50_000;
+pub const REMEMBERED_LINES: usize = 1024;
 
 pub struct OpenFile {
     pub document: Document,
@@ -20,12 +25,20 @@ pub struct OpenFile {
     /// The targets of the porting check.
     pub port: Option<TargetSet>,
     origins: Vec<usize>,
+    /// The instructions of the lines that were on screen lately.
+    instructions: RefCell<HashMap<usize, Rc<[Instruction]>>>,
 }
 
 impl OpenFile {
     /// Opens on the first instruction.
     pub fn new(document: Document) -> Self {
-        let mut file = Self { document, cursor: Selection::default(), port: None, origins: Vec::new() };
+        let mut file = Self {
+            document,
+            cursor: Selection::default(),
+            port: None,
+            origins: Vec::new(),
+            instructions: RefCell::default(),
+        };
         file.open();
         file
     }
@@ -36,7 +49,7 @@ impl OpenFile {
             && program.first_instruction().is_none()
             && program.surveyed_lines() < OPENING_LINES
         {}
-        (self.cursor, self.origins) = Default::default();
+        (self.cursor, self.origins, self.instructions) = Default::default();
         self.cursor.jump_to(program.first_instruction().unwrap_or(0));
     }
 
@@ -55,6 +68,7 @@ impl OpenFile {
     /// Reads the file for other targets or in another syntax, and stays on the same line.
     pub fn choose(&mut self, chosen: Option<TargetSet>, options: Options) {
         self.document.program.choose(chosen, options);
+        self.instructions.take();
         self.move_by(0);
     }
 
@@ -78,13 +92,22 @@ impl OpenFile {
             line.min(document.program.line_count().saturating_sub(1))
         });
         self.cursor.shift_to(found);
-        self.origins.clear();
+        (self.origins, self.instructions) = Default::default();
         self.document = document;
         Ok(format!("Reloaded{remark}"))
     }
 
     pub fn program(&self) -> &Program {
         &self.document.program
+    }
+
+    pub fn instructions(&self, line: usize) -> Rc<[Instruction]> {
+        let (program, mut known) = (self.program(), self.instructions.borrow_mut());
+        if known.len() > REMEMBERED_LINES {
+            known.clear();
+        }
+        let read = || program.statements(line).iter().filter_map(|statement| program.instruction(statement)).collect();
+        known.entry(line).or_insert_with(read).clone()
     }
 
     /// The program, with all its kernels and labels known.

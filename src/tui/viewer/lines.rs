@@ -1,6 +1,6 @@
 //! Draws a program. Only the lines on screen are looked at.
 
-use super::file::OpenFile;
+use super::file::{OpenFile, REMEMBERED_LINES};
 use super::gutter::Gutter;
 use crate::checks::Impact;
 use crate::db::Scope;
@@ -17,7 +17,6 @@ use unicode_width::UnicodeWidthChar;
 const TAB_COLUMNS: usize = 8;
 /// No terminal shows more of a line.
 const WIDEST: usize = 512;
-const REMEMBERED_LINES: usize = 1024;
 
 /// Says which targets the cursor's line is read for, and why.
 pub fn targets_label(file: &OpenFile) -> String {
@@ -48,8 +47,8 @@ impl ListingPane {
             self.highlighted.clear();
         }
         let program = file.program();
-        let own = file.statement().and_then(|statement| program.instruction(&statement));
-        let own: Vec<_> = own.iter().flat_map(Instruction::registers).collect();
+        let own = file.instructions(program.owner(file.line()));
+        let own: Vec<_> = own.iter().take(1).flat_map(Instruction::registers).collect();
         let barriers = program.barriers(program.owner(file.line()));
         let statements: Vec<_> = window.clone().map(|line| program.statements(line)).collect();
         let controls: Vec<_> = statements.iter().map(|statements| statements.first()?.control).collect();
@@ -95,9 +94,7 @@ impl ListingPane {
                 canvas.select(area);
                 continue;
             }
-            let instructions =
-                statements.iter().filter(|_| !own.is_empty()).filter_map(|statement| program.instruction(statement));
-            for bytes in instructions.flat_map(|instruction| uses(&instruction, &own, &text)) {
+            for bytes in file.instructions(number).iter().flat_map(|instruction| uses(instruction, &own, &text)) {
                 canvas.emphasise(rest, &text, bytes, Modifier::BOLD | Modifier::UNDERLINED);
             }
             let (lower, wanted) = (text.to_ascii_lowercase(), searched.to_ascii_lowercase());
@@ -113,6 +110,9 @@ impl ListingPane {
 fn uses(instruction: &Instruction, own: &[&Registers], shown: &str) -> Vec<Range<usize>> {
     let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
     let shares = |registers: &Registers| own.iter().any(|own| registers.overlaps(own));
+    if !instruction.registers().any(shares) {
+        return Vec::new();
+    }
     let mut end = 0;
     let places = instruction.operands.iter().filter_map(|operand| {
         let written = &instruction.text[operand.span.clone()];
