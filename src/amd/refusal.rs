@@ -142,9 +142,9 @@ impl RefusedLine<'_> {
 
     /// What `equivalents.tsv` says of a word, or of what it is called without its value.
     fn equivalent(&self, word: &str, fits: impl Fn(&str) -> bool) -> Option<String> {
+        let bare = first_word(word);
         let is_about = |row: &&Equivalent| {
-            row.targets.contains(self.dialect.target)
-                && row.words.iter().any(|own| own == word || own == first_word(word))
+            row.targets.contains(self.dialect.target) && row.words.iter().any(|own| own == word || own == bare)
         };
         db().amd.equivalents.iter().filter(is_about).find_map(|row| {
             if row.instead.is_empty() {

@@ -150,7 +150,7 @@ fn taken(port: Port, meaning: Option<Meaning>, statement: &Statement, item: &Ite
 fn changed_operand(before: &Encoded, after: &Encoded, item: &Item) -> Option<Finding> {
     let Item::Assembled(assembled, line) = item else { return None };
     let target = after.dialect.target.name();
-    if let Some(caveat) = after.caveat.filter(|&caveat| before.caveat != Some(caveat)) {
+    if let Some(caveat) = after.caveat {
         return Some(Finding::new(Impact::Redefined, format!("{} on {target}: {caveat}", after.form.encoding().name)));
     }
     let is_packed = |operand: &Operand| {

@@ -4,6 +4,7 @@ use crate::page::{Page, Role, Span, Theme, ascii};
 use crate::program::printable;
 use crate::settings::{Settings, locale_is_utf8};
 use serde::Serialize;
+use std::borrow::Cow;
 use std::io::{self, IsTerminal, Write};
 
 const BUFFER_BYTES: usize = 1 << 16;
@@ -48,11 +49,9 @@ impl Output {
     pub fn spans(&mut self, spans: &[Span]) -> io::Result<()> {
         for span in spans {
             let style = self.theme.as_ref().map(|theme| theme.style(span.role)).unwrap_or_default();
-            let text: String = span
-                .text
-                .chars()
-                .map(|letter| if self.unicode && letter != '\u{a0}' { letter } else { ascii(letter) })
-                .collect();
+            let shown = |letter| if self.unicode && letter != '\u{a0}' { letter } else { ascii(letter) };
+            let text: Cow<str> =
+                if span.text.is_ascii() { span.text[..].into() } else { span.text.chars().map(shown).collect() };
             write!(self.buffer, "{style}{text}{style:#}")?;
         }
         let end = self.buffer.iter().rposition(|&byte| byte != b' ').map_or(0, |last| last + 1);

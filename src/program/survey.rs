@@ -193,7 +193,7 @@ impl Program {
             }
             if !parts.code.starts_with('.')
                 && !matches!(first.kind, StatementKind::Complaint(_))
-                && !text.contains("ptxas")
+                && (first.isa == Isa::Amdgpu || !text.contains("ptxas"))
             {
                 return statements;
             }

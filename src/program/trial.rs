@@ -4,7 +4,7 @@ use super::container::Region;
 use super::item::Item;
 use super::stream::Stream;
 use crate::amd::{self, Options};
-use crate::db::{Isa, TargetId, TargetSet};
+use crate::db::{Isa, Scope, TargetId, TargetSet};
 use crate::nvidia::sass::{SassProblem, SassReader};
 use rustc_hash::FxHasher;
 use std::cmp::Reverse;
@@ -142,6 +142,9 @@ pub fn encodings(line: &str, targets: TargetSet, options: Options) -> Vec<(Item,
             Ok(encoded) => Item::Decoded(encoded),
             Err((dialect, refusal)) => Item::Refused { dialect, line: line.into(), refusal },
         };
+    if let Some(only) = Scope::from(targets).target() {
+        return vec![(item(only), targets)];
+    }
     let trial = |target: TargetId| {
         let mut trial = Trial::new(target.into());
         let _ = trial.add(&item(target));

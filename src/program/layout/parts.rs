@@ -131,8 +131,9 @@ impl<'a> Parts<'a> {
 
     /// gdb's `/r` and GNU's objdump print bytes or words between the address and the mnemonic.
     fn take_raw_code(&mut self) -> Option<&'a str> {
+        self.address?;
         let width = first_word(self.code).0.len();
-        if self.address.is_none() || !matches!(width, 2 | 8) {
+        if !matches!(width, 2 | 8) {
             return None;
         }
         let (values, rest) = leading_values(self.code, width);
