@@ -118,8 +118,10 @@ impl Parser<'_> {
     fn reads_high_scalar(&self, form: &Form, index: usize, source: &Operand) -> bool {
         let code = self.words.get(&source.bits);
         let selects = self.value_of(form, "op_sel") | self.value_of(form, "op_sel_hi");
+        let name = self.dialect.name_of(Table::ScalarOperand, code);
+        let is_exempt = name.is_some_and(|name| name == "null" || name.starts_with("ttmp"));
         // The destination comes before the sources.
-        code < FIRST_VGPR && !is_constant(code) && selects >> (index - 1) & 1 == 1
+        code < FIRST_VGPR && !is_constant(code) && !is_exempt && selects >> (index - 1) & 1 == 1
     }
 
     fn has_fitting_scales(&self, form: &Form) -> bool {

@@ -75,9 +75,13 @@ pub fn differential(llvm_mc: &Path, seed: u64, cases: usize, record: bool) -> Re
             }
             let decoded = mode.decode(&product, &valid.iter().map(|(_, code, _)| *code).collect::<Vec<_>>())?;
             for ((line, code, encoded), decoded) in valid.iter().zip(decoded) {
-                tally.record(&generation, decoded == *line && encoded == code, || {
-                    format!("{target} {attributes}\n  {line}  {code}\n  {decoded}  {encoded}")
-                });
+                if decoded == *line {
+                    let answers = Answers::new(line, Ok(code), encoded);
+                    excused.record(&mut tally, &generation, &format!("{target} {attributes}"), &answers);
+                } else {
+                    tally
+                        .record(&generation, false, || format!("{target} {attributes}\n  {line}  {code}\n  {decoded}"));
+                }
             }
 
             for (line, ..) in valid.iter().flat_map(|case| [case; CHANGES_PER_LINE]) {

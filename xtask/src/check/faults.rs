@@ -14,7 +14,7 @@ pub struct Answers<'a> {
 
 type Recogniser = fn(&Answers) -> bool;
 
-const FAULTS: [(&str, Recogniser); 10] = [
+const FAULTS: [(&str, Recogniser); 12] = [
     ("it takes an operand or a number that the encoding cannot hold, and silently writes another", loses_culprit),
     ("it takes a literal beside a DPP control, and writes no word for it", |answers| {
         let (Some(culprit), Some(reading)) = (answers.culprit(), &answers.llvm_reading) else { return false };
@@ -38,6 +38,15 @@ const FAULTS: [(&str, Recogniser); 10] = [
     ("it refuses the lit() that it prints for a packed source in a short encoding", |answers| {
         let is_packed = ["v_pk_fmac_", "v_dot"].iter().any(|start| answers.line.starts_with(start));
         is_packed && answers.line.contains("lit(") && answers.llvm == Err("failed parsing operand.")
+    }),
+    ("it refuses lit(), abs() or neg() at the start of a compare without vcc, which it takes on GCN", |answers| {
+        let (mnemonic, operands) = answers.line.split_once(' ').unwrap_or_default();
+        let is_call = ["lit(", "abs(", "neg("].iter().any(|call| operands.starts_with(call));
+        mnemonic.starts_with("v_cmp_") && is_call && answers.llvm == Err("failed parsing operand.")
+    }),
+    ("it checks no banks after v_dual_dot2acc_f32_bf16, though it does after the f16 twin", |answers| {
+        let is_about_banks = answers.product.is_err_and(|complaint| complaint.contains("different banks"));
+        answers.line.starts_with("v_dual_dot2acc_f32_bf16") && is_about_banks && answers.llvm.is_ok()
     }),
     ("it refuses the op_sel that it prints for v_fmac_f16 into a high half", |answers| {
         answers.line.starts_with("v_fmac_f16")

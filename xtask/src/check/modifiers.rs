@@ -27,8 +27,12 @@ pub fn modifiers(llvm_mc: &Path) -> Result<()> {
         // Decoding leaves out what changes nothing, so that only the modifiers with bits are asked about.
         let taken = mode.decode(&product, &codes.iter().map(String::as_str).collect::<Vec<_>>())?;
         let taken: Vec<_> = taken.iter().map(String::as_str).collect();
+        // The product reads either 16-bit syntax, and some instructions exist only in the one that is not the default.
+        let in_true16 = Mode { target, attributes: "+real-true16" };
         for (line, assembled) in taken.iter().zip(mode.llvm_assemble(llvm_mc, &taken)?) {
-            tally.record(generation, assembled.is_ok(), || format!("{target}: {line}: {assembled:?}"));
+            let is_taken =
+                assembled.is_ok() || (line.contains(".l") && in_true16.llvm_assemble(llvm_mc, &[line])?[0].is_ok());
+            tally.record(generation, is_taken, || format!("{target}: {line}: {assembled:?}"));
         }
     }
     tally.finish()
