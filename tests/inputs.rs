@@ -117,7 +117,7 @@ fn a_finding_names_its_fix_or_what_changed() {
             "131072 are stated, and gfx942 has at most 65536",
         ),
         ("gfx90a", "gfx1100", ".amdhsa_accum_offset 8\ns_endpgm", 1, ".amdhsa_accum_offset is missing on gfx1100"),
-        ("gfx90a", "gfx942", "v_add_f64 v[0:1], 0.1, v[2:3]", 0, "2: v_add_f64 on gfx942: "),
+        ("gfx1030", "gfx1100", "v_add_f64 v[0:1], 0.1, v[2:3]", 0, "2: v_add_f64 on gfx1100: "),
         ("gfx90a", "gfx1250", "v_cmp_eq_u32 vcc, v0, v1", 1, "is refused on gfx1250"),
         ("gfx90a", "gfx942", "v_frobnicate_b32 v0, v1", 1, "no such instruction is known"),
     ] {
