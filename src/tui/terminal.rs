@@ -15,7 +15,8 @@ const LEAVE: &str = "\x1b[?1006l\x1b[?1000l\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?104
 
 /// It changes only under the lock of standard output, so that no frame lands on a screen that was given back.
 pub static IS_RELEASED: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(true.into()));
-static IS_FINISHED: AtomicBool = AtomicBool::new(false);
+/// The program is ending, so the terminal must not be taken again.
+pub static IS_FINISHED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// Whether there is a terminal that can show the browser.
 pub fn is_available() -> bool {
@@ -34,10 +35,15 @@ pub fn is_in_foreground() -> bool {
 
 pub fn take(mouse: bool) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
+    // A fatal signal sets the one flag and then reads the other, so one side always sees what the other is doing.
+    IS_RELEASED.store(false, Ordering::SeqCst);
+    if is_finished() {
+        IS_RELEASED.store(true, Ordering::SeqCst);
+        return Ok(());
+    }
     // crossterm does nothing if it believes raw mode to be on, though a shell may have turned it off.
     disable_raw_mode()?;
     enable_raw_mode()?;
-    IS_RELEASED.store(false, Ordering::SeqCst);
     #[cfg(windows)]
     {
         crossterm::ansi_support::supports_ansi();
@@ -70,7 +76,6 @@ pub fn finish() {
     release();
 }
 
-#[cfg(unix)]
 pub fn is_finished() -> bool {
     IS_FINISHED.load(Ordering::SeqCst)
 }

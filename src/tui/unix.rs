@@ -4,7 +4,7 @@ use super::terminal;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::{Signal, getpgrp, getsid, kill_current_process_group};
 use signal_hook::consts::signal::*;
-use signal_hook::flag::register_conditional_default;
+use signal_hook::flag::{register, register_conditional_default};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::{emulate_default_handler, exit, raise};
 use std::ffi::c_int;
@@ -19,6 +19,7 @@ const FATAL: [c_int; 9] = [SIGTERM, SIGINT, SIGQUIT, SIGHUP, SIGXFSZ, SIGXCPU, S
 pub fn catch_signals() -> io::Result<Signals> {
     // A stopped job that is killed has nothing to restore, and could stop again before another thread gets to run.
     for signal in FATAL {
+        register(signal, terminal::IS_FINISHED.clone())?;
         register_conditional_default(signal, terminal::IS_RELEASED.clone())?;
     }
     Signals::new(FATAL.into_iter().chain([SIGTSTP, SIGCONT]))
