@@ -19,7 +19,7 @@ pub use decode::{Encoded, Invalid, Rejection};
 pub use dialect::{Dialect, Options, Wave};
 pub use encode::{Assembled, statement};
 pub use fields::PrintedOperand;
-pub use modes::{decode_in, dialects, first_taking};
+pub use modes::{decode_in, default_of_two_waves, dialects, first_taking};
 pub use names::{instructions_called, starts_like_mnemonic, without_suffix};
 pub use operands::VgprMsb;
 pub use refusal::Refusal;

@@ -62,3 +62,10 @@ pub fn first_taking<T>(
     }
     Err(farthest.expect("each target has a dialect"))
 }
+
+/// The default wave size of a target, if the options leave another one open.
+pub fn default_of_two_waves(target: TargetId, options: Options) -> Option<Wave> {
+    let mut waves = dialects(target, options).map(|dialect| dialect.wave);
+    let first = waves.next()?;
+    waves.any(|wave| wave != first).then_some(first)
+}

@@ -7,8 +7,8 @@ use crate::db::{Isa, Scope, TargetId};
 use crate::program::container::Container;
 use crate::program::dump::Chunk;
 use crate::program::{
-    Basis, Choice, ChunkError, Chunks, Contents, Decoded, Document, Excerpt, LineReader, Orders, ReadError, Source,
-    Stream, assumed_wave, order_note, raw_chunk,
+    Basis, Choice, ChunkError, Chunks, Contents, Decoded, Document, Excerpt, FIXUPS, LineReader, Orders, ReadError,
+    Source, Stream, assumed_wave, order_note, raw_chunk,
 };
 use std::fs::File;
 use std::io;
@@ -116,8 +116,6 @@ fn text(mut chunks: Chunks, target: TargetId, listing: &mut Disassembly) -> Outc
     }
     Ok(())
 }
-
-const FIXUPS: &str = "unresolved fixups stand as 0";
 
 /// A line that cannot be read is reported in its place, and an address that does not follow on is kept.
 fn stream(

@@ -7,6 +7,8 @@ use crate::amd::instructions_called;
 use std::collections::VecDeque;
 use std::io;
 
+pub const FIXUPS: &str = "unresolved fixups stand as 0";
+
 pub struct Chunks {
     lines: LineReader,
     state: State,

@@ -2,7 +2,7 @@
 
 use super::container::Region;
 use super::stream::Stream;
-use crate::amd::{Options, dialects};
+use crate::amd::{Options, default_of_two_waves};
 use crate::db::operand::MAX_DWORDS;
 use crate::db::{Isa, TargetId, TargetSet};
 use crate::nvidia::sass::{SassReader, SassWords};
@@ -122,9 +122,7 @@ impl CodeLines {
 /// Says which wave size is taken for code whose container states none, if the targets have two.
 pub fn assumed_wave(regions: &[Region], targets: TargetSet, options: Options) -> Option<String> {
     let target = (targets & Isa::Amdgpu.targets()).representative()?;
-    let mut waves = dialects(target, options).map(|dialect| dialect.wave);
-    let first = waves.next()?;
-    let is_open = regions.iter().any(|region| region.wave.is_none() && !region.code.is_empty())
-        && waves.any(|wave| wave != first);
+    let first = default_of_two_waves(target, options)?;
+    let is_open = regions.iter().any(|region| region.wave.is_none() && !region.code.is_empty());
     is_open.then(|| format!("it states no wave size for some code, and wave{} is assumed; --wave chooses", first as u8))
 }

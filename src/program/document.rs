@@ -2,7 +2,7 @@
 
 use super::Program;
 use super::choice::Choice;
-use super::chunks::{ChunkError, Chunks};
+use super::chunks::{ChunkError, Chunks, FIXUPS};
 use super::container::{Container, ContainerError, Image, Region};
 use super::dump::{Chunk, Order};
 use super::layout::{Parts, PrintedCode};
@@ -108,7 +108,7 @@ impl Document {
                 if targets.is_empty() {
                     return Err(ReadError::OtherVendor(choice.scope.to_string()));
                 }
-                notes.extend(chunks.has_fixups().then(|| "unresolved fixups stand as 0".into()));
+                notes.extend(chunks.has_fixups().then(|| FIXUPS.into()));
                 Self::of_digits(&digits, targets, notes, choice.options, orders)
             }
         }

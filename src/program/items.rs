@@ -1,5 +1,6 @@
 //! Gives a statement to a target's assembler or decoder.
 
+use super::chunks::FIXUPS;
 use super::item::Item;
 use super::names::Meaning;
 use super::statement::{Statement, StatementKind};
@@ -150,7 +151,7 @@ impl Program {
             disagrees
                 .then(|| format!("the line says `{}`, which is not what its bits are on {targets}", statement.text)),
         );
-        remarks.extend((statement.has_fixups && item.open().is_empty()).then(|| "unresolved fixups stand as 0".into()));
+        remarks.extend((statement.has_fixups && item.open().is_empty()).then(|| FIXUPS.into()));
         if statement.words.is_empty() {
             remarks.extend(statement.control.map(|control| format!("control: {}", control.as_column())));
         }
@@ -173,12 +174,10 @@ impl Program {
     /// Whether the words beside the text can be decoded without it: the surveyed ones are AMD's machine code and no
     /// comments, and only the text could show another wave size.
     pub fn can_stream(&self, target: TargetId) -> bool {
-        let mut waves = amd::dialects(target, self.options).map(|dialect| dialect.wave);
-        let first = waves.next();
         let statements = (0..self.surveyed_lines()).flat_map(|line| self.statements(line));
         let mut coded =
             statements.filter(|statement| statement.isa == Isa::Amdgpu && !statement.words.is_empty()).peekable();
-        waves.all(|wave| Some(wave) == first)
+        amd::default_of_two_waves(target, self.options).is_none()
             && coded.peek().is_some()
             && coded.all(|statement| self.decoded(&statement, target.into()).is_some())
     }

@@ -36,7 +36,7 @@ mod trial;
 pub use barriers::Barrier;
 pub use blocks::BasicBlock;
 pub use choice::Choice;
-pub use chunks::{ChunkError, Chunks};
+pub use chunks::{ChunkError, Chunks, FIXUPS};
 pub use code_lines::assumed_wave;
 pub use document::{Document, ReadError, raw_chunk};
 pub use excerpt::Excerpt;

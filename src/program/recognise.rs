@@ -1,6 +1,6 @@
 //! Tells instructions from the prose, the logs and the C++ around them.
 
-use super::layout::{Parts, first_name, first_word, is_in_name, rewritten};
+use super::layout::{Parts, first_name, first_word, is_in_name, is_register, rewritten};
 use super::names::{Meanings, Names};
 use crate::amd;
 use crate::db::lines::Feature;
@@ -211,11 +211,6 @@ fn nvidia_parts(piece: &str) -> Option<(&str, &str, &str)> {
     let operands = rest.trim_ascii_start();
     let is_opcode = mnemonic.starts_with(|first: char| first.is_ascii_alphabetic()) && !mnemonic.ends_with(':');
     (is_opcode && is_apart && !is_assignment(operands)).then_some((text, mnemonic, operands))
-}
-
-fn is_register(text: &str) -> bool {
-    text.strip_prefix(['v', 's', 'a'])
-        .is_some_and(|rest| rest.starts_with(|next: char| next == '[' || next.is_ascii_digit()))
 }
 
 fn is_prose(operand: &str) -> bool {

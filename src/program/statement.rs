@@ -1,5 +1,6 @@
 //! An instruction where it stands in a program, before any target's assembler or decoder has looked at it.
 
+use super::layout::is_register;
 use super::names::{Meaning, Meanings, commonest};
 use crate::db::lines::Feature;
 use crate::db::{EntryId, Isa, TargetSet};
@@ -77,9 +78,7 @@ impl Statement {
                 .collect::<Vec<_>>()
         };
         let is_telling = |word: &&String| {
-            let is_register = word.starts_with(['v', 's', 'a'])
-                && word[1..].starts_with(|next: char| next == '[' || next.is_ascii_digit());
-            is_register
+            is_register(word)
                 || (word.len() > 1
                     && word.bytes().all(|byte| byte.is_ascii_alphanumeric())
                     && !word.starts_with(char::is_numeric)

@@ -30,3 +30,9 @@ pub fn number(text: &str) -> Option<u64> {
 pub fn strip_start<'a>(text: &'a str, start: &str) -> Option<&'a str> {
     text.split_at_checked(start.len()).filter(|(head, _)| head.eq_ignore_ascii_case(start)).map(|(_, rest)| rest)
 }
+
+/// Whether a text starts as one of AMD's numbered registers does.
+pub fn is_register(text: &str) -> bool {
+    text.strip_prefix(['v', 's', 'a'])
+        .is_some_and(|rest| rest.starts_with(|next: char| next == '[' || next.is_ascii_digit()))
+}
