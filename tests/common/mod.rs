@@ -1,6 +1,8 @@
 //! Runs the real binary without a terminal.
 #![allow(dead_code, reason = "each test file uses a part")]
 
+pub mod driver;
+
 use isa_tui::program::{Choice, Document, Excerpt, Item, Orders, Program, ReadError, Source};
 use serde_json::Value;
 use std::io::Write;
