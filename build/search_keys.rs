@@ -17,6 +17,7 @@ pub fn keys(drafts: &[Draft], guides: &NewGuides) -> Vec<NewSearchKey> {
         prominence: prominence(entry, usual.contains(&id(index))),
         name: entry.name.to_lowercase(),
         letters: letters(&entry.name),
+        letter_count: entry.name.bytes().filter(u8::is_ascii_alphanumeric).count() as u8,
         name_words: words(&entry.name).split_whitespace().count() as u8,
         keywords: text.keywords.split(',').fold("|".into(), |all, keyword| all + &words(keyword) + "|"),
         summary_length: words(&entry.summary).len() as u8,

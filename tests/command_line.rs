@@ -162,13 +162,17 @@ fn a_closed_pipe_ends_it_quietly() {
 
 #[test]
 fn the_help_the_manual_and_the_completions_cover_every_command_and_option() {
-    let program = <isa_tui::cli::Arguments as clap::CommandFactory>::command();
+    let mut program = <isa_tui::cli::Arguments as clap::CommandFactory>::command().disable_help_subcommand(true);
+    program.build();
+    assert!(program.find_subcommand("decode").unwrap().get_arguments().any(|own| own.get_id() == "each_line"));
     let manual = run(&["man"]).stdout.replace("\\-", "-").replace("\\(aq", "'").replace("\\e", "\\");
     let scripts = ["bash", "zsh", "fish"].map(|shell| run(&["completions", shell]).stdout);
     for command in program.get_subcommands() {
         let name = command.get_name();
         assert!(command.get_about().is_some() && manual.contains(&format!(".SS isa-tui {name}\n")), "{name}");
-        for argument in command.get_arguments().filter(|argument| !argument.is_hide_set()) {
+        for argument in
+            command.get_arguments().filter(|own| !own.is_hide_set() && own.get_id() != "help" && !own.is_global_set())
+        {
             let help = argument.get_help().unwrap_or_else(|| panic!("{name} {argument:?} has no help")).to_string();
             assert!(manual.contains(&help), "{help}");
             let words = [name, argument.get_long().unwrap_or(name)];

@@ -54,6 +54,16 @@ fn each_row_starts_afresh_and_a_bad_one_stays_in_place() {
     assert_eq!((&objects[2]["outputs"]["s0"], ran.status), (&json!(["0x00000000"]), 1));
 }
 
+#[test]
+fn values_that_would_be_taken_for_a_comment_are_refused() {
+    run(&["eval", "-a", "gfx942", "v_add_f32 v0, v1, v2; v1=1.5"]).expect(2, &["v1=1.5: it stands within the code"]);
+    run(&["eval", "-a", "sm_90", "add.s32 a, b, c; b=1 c=2"]).expect(2, &["b=1: it stands within the code"]);
+    run(&["eval", "-a", "gfx942", "v_mov_b32 v0, v1 ; so v0=v1", "v1=0x7"]).expect(0, &["0x00000007"]);
+    let rows = b"v_mov_b32 v0, v1;v1=1\n\"v_mov_b32 v0, v1\",v1=1\n";
+    let ran = run_with(&["eval", "-a", "gfx942", "--each-line"], rows);
+    assert_eq!(ran.stdout.matches("in a row a tab before it").count(), 2, "{}", ran.stdout);
+}
+
 fn amd_instructions() -> impl Iterator<Item = EntryId> {
     EntryId::all().filter(|entry| (entry.key().isa, entry.key().kind) == (Isa::Amdgpu, Kind::Instruction))
 }

@@ -198,6 +198,24 @@ fn the_porting_check_fails_for_what_the_assembler_refuses() {
 }
 
 /// A bundle of `demo.co` alone.
+#[test]
+fn a_slip_on_a_line_hides_none_of_its_instructions() {
+    let check = |text: &str| run_with(&["view", "--check", "sm_80", "-"], text.as_bytes());
+    let hgmma = "HGMMA.64x8x16.F32 R24, gdesc[UR4], RZ;";
+    for line in [format!("FADD R0, R1, R2; bogus; {hgmma}"), format!("bogus; {hgmma}")] {
+        check(&line).expect(1, &["bogus is not checked", "HGMMA is missing"]);
+    }
+    check(".version 8.0\n.target sm_80\nadd.s32 %r0, %r1, %r2; bogus; elect.sync %r1|%p1, -1;")
+        .expect(1, &["bogus is not checked", "elect.sync"]);
+    check("FADD R0, R1, R2; the sum").expect(0, &["checked 1 line"]);
+}
+
+#[test]
+fn the_variables_of_a_listing_are_not_read_as_machine_code() {
+    let listing = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"\n.data\nx:\n.long 37\n";
+    run_with(&["view", "--check", "-"], listing.as_bytes()).expect(2, &["found no instruction"]);
+}
+
 fn plain_bundle() -> Vec<u8> {
     let (id, object) = (b"hipv4-amdgcn-amd-amdhsa--gfx1100", bytes("demo.co"));
     let numbers = [1, 128, object.len(), id.len()].map(|number| (number as u64).to_le_bytes());

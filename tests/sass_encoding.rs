@@ -143,3 +143,11 @@ fn a_wrong_line_is_refused_with_its_cause() {
         encode("sm_90", &format!("NOP\n{line}")).expect(1, &["error: line 2", cause]);
     }
 }
+
+#[test]
+fn registers_that_are_not_aligned_are_remarked_on() {
+    encode("sm_90", "DADD R1, R2, R4").expect(0, &["R1 starts several registers"]);
+    encode("sm_90", "LDS.128 R6, [R2]").expect(0, &["R6 starts several registers"]);
+    let aligned = encode("sm_90", "DADD R6, R2, R4\nLDS.128 R4, [R3]");
+    assert!(aligned.status == 0 && !aligned.stderr.contains("starts several"), "{}", aligned.stderr);
+}

@@ -201,3 +201,13 @@ fn a_worked_example_runs_on_the_bits_that_it_shows() {
     common::run(&["show", "-a", "gfx950", "v_cvt_scalef32_f32_bf8"]).expect(0, &["0x1 1.0 → 1.5258789e-5"]);
     common::run(&["show", "-a", "gfx1201", "v_dot4_f32_fp8_fp8"]).expect(0, &["0xffffffff 0x1 -0.0 → nan"]);
 }
+
+#[test]
+fn a_lane_s_matrix_is_wrapped_and_never_cut_off() {
+    let mut driver = trying("gfx942", "v_mfma_f32_32x32x8_f16");
+    driver.type_text("lane+1").size = (80, 60);
+    let first = "272.0, 288.0, 304.0, 320.0, 400.0, 416.0, 432.0, 448.0, 528.0, 544.0, 560.0, 576.0, 656.0, 672.0";
+    shows(&mut driver, &[&format!("0 ({first}, 688.0, 704.0) 1 (272.0")]);
+    driver.press(&["pagedown"; 20].join(" "));
+    shows(&mut driver, &["(64.0, 64.0, 64.0, 64.0)"]);
+}

@@ -278,6 +278,13 @@ fn what_cannot_be_followed_is_said_and_raises_no_alarm() {
     assert_eq!(findings("gfx942", &format!("{LOAD} | {settled} | {READ}")).len(), 1);
 }
 
+#[test]
+fn a_flat_address_that_is_taken_not_to_be_in_lds_is_said() {
+    let code = "flat_load_dword v2, v[0:1] | flat_load_dword v3, v[0:1] | s_waitcnt vmcnt(1) | v_mov_b32 v9, v2";
+    checks("gfx803", code, 0, &["the waits that a flat address needs if it is in LDS (line 1 and 1 more)"]);
+    assert!(timing("gfx900", code).gaps.is_empty());
+}
+
 #[track_caller]
 fn checks(target: &str, code: &str, status: i32, says: &[&str]) {
     run_with(&["view", "--check", target, "-"], code.replace(" | ", "\n").as_bytes()).expect(status, says);

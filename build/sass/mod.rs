@@ -5,7 +5,7 @@ mod texts;
 
 use crate::entries::{Draft, id};
 use crate::schema::sass::{NewSassFamily, NewSassForm, NewSassGrammar, NewSassPlace, NewSassRefusal, NewSassTables};
-use crate::schema::sass_bits::{Asked, SassMask, SassTest};
+use crate::schema::sass_bits::{Asked, CONTROL, OPERATION, SassMask, SassTest};
 use crate::schema::{Isa, Kind, TargetSet};
 use crate::source::read_rows;
 use crate::source::sass::{Family, FormRow, folder};
@@ -14,8 +14,6 @@ use anyhow::{Context, Error, Result, ensure};
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use texts::Texts;
-
-const CONTROL: u128 = ((1 << 21) - 1) << 105;
 
 /// By mnemonic, each modifier that its forms can have, with the targets on which they can.
 pub type Spellable = BTreeMap<String, BTreeMap<String, Set>>;
@@ -85,9 +83,8 @@ pub fn read(data: &Path, targets: &Targets, drafts: &[Draft]) -> Result<(NewSass
 /// A form that no compiled code has shown takes the unlisted bits of the nearest one that some has: the same opcode on
 /// another chip, or else the same operation with other kinds of operands, whose bits above those are alike.
 fn borrowed_bits<'a>(row: &FormRow, siblings: impl Iterator<Item = &'a FormRow>, size: u8) -> Option<u128> {
-    const OPERATION: u128 = 0x1ff;
     let is_alike =
-        |other: &&FormRow| other.value == row.value || size == 128 && (other.value ^ row.value) & OPERATION == 0;
+        |other: &&FormRow| other.value == row.value || size == 128 && (other.value ^ row.value) as u16 & OPERATION == 0;
     let distance = |other: &FormRow| other.chips.trailing_zeros().abs_diff(row.chips.trailing_zeros());
     let seen = siblings.filter(|other| other.usual.is_some()).filter(is_alike);
     let nearest = seen.min_by_key(|other| (other.chips & row.chips == 0, other.value != row.value, distance(other)))?;

@@ -166,6 +166,7 @@ impl Encoded {
     }
 
     /// Also finds the length, since only the operands say whether a literal follows.
+    #[inline(always)]
     pub(super) fn print(
         &mut self,
         text: &mut String,

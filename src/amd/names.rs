@@ -14,7 +14,7 @@ pub fn without_suffix(mnemonic: &str) -> &str {
 pub fn instructions_called(mnemonic: &str) -> Vec<(EntryId, TargetSet)> {
     let name = without_suffix(mnemonic).to_ascii_lowercase();
     let entries = || EntryId::named(&name).filter(|&entry| is_instruction(entry));
-    let is_own_name = |entry: &EntryId| *entry.key().name == name;
+    let is_own_name = |entry: &EntryId| entry.key().name == name;
     let taken: TargetSet = entries().filter(is_own_name).map(|entry| *entry.key().targets).collect();
     let targets_of = |entry: EntryId| {
         if is_own_name(&entry) {

@@ -93,6 +93,9 @@ impl PortCheck {
         };
         // The targets that fit are a guess, so it is enough that one of them takes the line.
         let is_guess = self.to.is_none() && matches!(basis, Basis::Fit | Basis::Nearest);
+        if to.len() == 1 && !is_guess {
+            return Some(examine(to));
+        }
         let mut results = Vec::new();
         for chip in to.by_chip() {
             let examined = examine(chip);

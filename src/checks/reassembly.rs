@@ -9,6 +9,7 @@ use crate::compare::{Fate, Port};
 use crate::db::operand::{Operand, Syntax};
 use crate::db::{EntryId, TargetId, TargetSet};
 use crate::program::{Item, Meaning, Program, Statement, StatementKind};
+use std::borrow::Cow;
 
 impl PortCheck {
     pub(super) fn amd(&self, program: &Program, statement: &Statement, own: TargetSet, target: TargetId) -> Examined {
@@ -62,7 +63,7 @@ impl PortCheck {
 }
 
 /// The text to assemble, and what it is on the program's own targets.
-fn source(program: &Program, statement: &Statement, item: &Item) -> (String, Option<Encoded>) {
+fn source<'a>(program: &Program, statement: &'a Statement, item: &Item) -> (Cow<'a, str>, Option<Encoded>) {
     let before = item.encoded().copied().filter(|_| item.open().is_empty());
     // The words beside another assembler's syntax give LLVM's text.
     let is_foreign = |encoded: &Encoded| {
@@ -70,7 +71,7 @@ fn source(program: &Program, statement: &Statement, item: &Item) -> (String, Opt
         let is_refused = || !program.assemble(statement.line, &statement.text, encoded.dialect.target, None).is_valid();
         is_assembly && is_refused() && statement.names_only(&encoded.text())
     };
-    (before.filter(is_foreign).map_or_else(|| statement.text.clone(), |encoded| encoded.text()), before)
+    (before.filter(is_foreign).map_or(statement.text.as_str().into(), |encoded| encoded.text().into()), before)
 }
 
 /// The wave size of a line, unless it is valid in both and the program does not say.
@@ -117,8 +118,12 @@ fn renaming(port: Port, statement: &Statement) -> Option<Fix> {
     Some(Fix::replace(start..start + old.len(), new.as_str()))
 }
 
-/// What becomes of each thing that a mnemonic can have meant, with that meaning if it is one of several.
+/// What becomes of each thing that a mnemonic can have meant, with that meaning if it is one of several. Most have
+/// one meaning, which stays, and for those it is empty.
 fn ports(meanings: &[Meaning], own: TargetSet, target: TargetId) -> Vec<(Port, Option<Meaning>)> {
+    if matches!(meanings, [only] if only.entry.key().targets.contains(target)) {
+        return Vec::new();
+    }
     let mut meant = Meaning::distinct(meanings, own);
     if own.contains(target) && meanings.iter().any(|meaning| meaning.targets.contains(target)) {
         // It may be written for this very target or be ported from an earlier one, but hardly from a later one.

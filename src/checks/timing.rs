@@ -34,6 +34,8 @@ pub enum Gap {
     IndirectJump,
     LostBranch,
     HiddenOperand,
+    /// It is taken not to reach LDS, as compilers use it for global memory too.
+    FlatAddress,
     /// A paste is too long to check between two keys.
     Length,
 }
@@ -76,11 +78,13 @@ impl Timing {
         let mut found: BTreeMap<_, Vec<(Finding, TargetId)>> = BTreeMap::new();
         for routine in routines {
             chips = chips | routine.target.into();
-            let (waits, hazards) = side_by_side(
-                routine.steps.len(),
-                || Waits::of(routine.clone()).findings(),
-                || Hazards::of(&routine).findings(&routine),
-            );
+            let of_waits = || {
+                let waits = Waits::of(routine.clone());
+                (waits.findings(), waits.assumed_done())
+            };
+            let ((waits, assumed), hazards) =
+                side_by_side(routine.steps.len(), of_waits, || Hazards::of(&routine).findings(&routine));
+            assumed.into_iter().for_each(|line| _ = timing.gaps.entry(Gap::FlatAddress).or_default().insert(line));
             let unknowns = LazyCell::new(|| Unknowns::of(&routine));
             for (line, finding) in waits.into_iter().chain(hazards) {
                 let finding = unknowns.weigh(line, finding);
@@ -195,6 +199,7 @@ impl Gap {
             Self::IndirectJump => "the paths through indirect jumps",
             Self::LostBranch => "the paths through branches whose destination is not in their kernel",
             Self::HiddenOperand => "registers and counts that a line does not show",
+            Self::FlatAddress => "the waits that a flat address needs if it is in LDS",
             Self::Length => "the waits and hazards of so long a paste, which `view --check` checks",
         }
     }

@@ -8,7 +8,6 @@ mod encode;
 mod encode_sass;
 mod eval;
 mod explain;
-mod generating;
 mod json;
 mod layout;
 mod occupancy;
@@ -84,6 +83,7 @@ pub struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Lists matches, the best first
     Search {

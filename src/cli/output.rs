@@ -177,7 +177,7 @@ impl Output {
 pub fn remark(text: &str) {
     progress::make_way();
     // If standard error is closed, there is nowhere left to say so.
-    let _ = writeln!(io::stderr(), "isa-tui: {}", printable(text));
+    let _ = io::stderr().write_all(format!("isa-tui: {}\n", printable(text)).as_bytes());
 }
 
 /// Does some work, and shows its progress if standard error is a terminal.

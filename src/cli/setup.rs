@@ -36,7 +36,12 @@ pub fn completions(shell: Shell, out: &mut Output) -> Outcome {
     let architectures = PossibleValuesParser::new(architectures);
     let layouts = EntryId::all().filter(|entry| !entry.packings().is_empty());
     let layouts = PossibleValuesParser::new(layouts.map(|entry| entry.get().name.as_str()));
-    let mut command = Arguments::command().mut_arg("arch", |arch| arch.value_parser(architectures.clone()));
+    // With a hyphen in the program's name, clap's script for bash completes nothing after a command.
+    let program = if shell == Shell::Bash { "isa_tui" } else { "isa-tui" };
+    let mut command =
+        Arguments::command().name(program).mut_arg("arch", |arch| arch.value_parser(architectures.clone()));
+    // The commands have no arguments before this.
+    command.build();
     // All of a command's arguments are visited, because changing one alone would move it to the end.
     for (name, takers, values) in [
         ("diff", &["first", "second"][..], &architectures),
@@ -49,13 +54,8 @@ pub fn completions(shell: Shell, out: &mut Output) -> Outcome {
         };
         command = command.mut_subcommand(name, |subcommand| subcommand.mut_args(offer));
     }
-    if shell != Shell::Bash {
-        clap_complete::generate(shell, &mut command, "isa-tui", &mut out.buffer);
-        return Ok(());
-    }
-    // With a hyphen in the program's name, clap's script for bash completes nothing after a command.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut command.name("isa_tui"), "isa_tui", &mut script);
+    clap_complete::generate(shell, &mut command, program, &mut script);
     Ok(out.line(String::from_utf8_lossy(&script).replace(" isa_tui\n", " isa-tui\n").trim_end())?)
 }
 

@@ -39,7 +39,7 @@ impl EntryId {
     fn first_of(names: &[Name], name: &str, kind: Kind, target: TargetId) -> Option<Self> {
         let named = names.iter().take_while(|known| *known.text == name).map(|known| known.entry);
         let there = named.filter(|entry| entry.key().kind == kind && entry.key().targets.contains(target));
-        there.min_by_key(|entry| *entry.key().name != name)
+        there.min_by_key(|entry| entry.key().name != name)
     }
 
     /// The target on which a page shows this entry: within the scope, if it exists there.

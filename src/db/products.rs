@@ -46,7 +46,7 @@ pub fn by_model(word: &str) -> Option<Scope> {
     };
     let is_numbered = |product: &str| is_called(product.trim_end_matches(|letter: char| !letter.is_ascii_digit()));
     let find = |fits: &dyn Fn(&str) -> bool| decide(products().filter(|(_, product)| fits(product)).collect());
-    find(&is_called).or_else(|| find(&|product| is_distinct && is_numbered(product)))?.ok()
+    find(&is_called).or_else(|| is_distinct.then(|| find(&is_numbered))?)?.ok()
 }
 
 /// What comes before the end of a product's name that has these letters and digits.

@@ -45,7 +45,7 @@ impl EntryId {
     /// A text may call an instruction by any of its names, and a page has the one that its target knows.
     fn local_name(self, code: &str, target: TargetId) -> &str {
         let is_meant = |other: &Self| {
-            (other.key().kind, other.key().isa) == (Kind::Instruction, self.key().isa) && *other.key().name == *code
+            (other.key().kind, other.key().isa) == (Kind::Instruction, self.key().isa) && other.key().name == *code
         };
         if Self::named(code).filter(is_meant).any(|other| other.key().targets.contains(target)) {
             return code;

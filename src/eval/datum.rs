@@ -4,7 +4,7 @@ use super::real::Real;
 use crate::db::Matrix;
 use crate::db::data_type::{DataType, FloatFormat, TypeKind};
 use dashu_int::ops::BitTest;
-use dashu_int::{IBig, Sign, UBig};
+use dashu_int::{IBig, Sign, UBig, Word};
 use std::fmt;
 use std::rc::Rc;
 
@@ -62,7 +62,19 @@ pub struct MatrixValue {
 pub fn low_bits(value: &IBig, count: usize) -> IBig {
     match i128::try_from(value) {
         Ok(small) if count < 127 => (small & ((1 << count) - 1)).into(),
+        _ if value.sign() == Sign::Positive && value.bit_len() <= count => value.clone(),
         _ => value & IBig::from(UBig::ones(count)),
+    }
+}
+
+/// One of the 32-bit words of a number in two's complement, counted from the lowest.
+pub fn word_of(value: &IBig, index: usize) -> u32 {
+    const IN_A_LIMB: usize = size_of::<Word>() / 4;
+    match value.as_sign_words() {
+        (Sign::Positive, limbs) => {
+            limbs.get(index / IN_A_LIMB).map_or(0, |limb| (limb >> (index % IN_A_LIMB * 32)) as u32)
+        }
+        (Sign::Negative, _) => !word_of(&!value, index),
     }
 }
 
@@ -93,15 +105,18 @@ impl Datum {
         let width = data_type.bits();
         // Nearly all values are small, and the host's own integers are several times as fast.
         if let (1..=64, Ok(small)) = (width, i128::try_from(bits)) {
-            let top = (small as u64) << (64 - width);
-            let cut =
-                if data_type.is_signed() { (top as i64 >> (64 - width)).into() } else { (top >> (64 - width)).into() };
-            return Self::Typed(cut, data_type);
+            return Self::of_word(small as u64, data_type);
         }
-        let fits = bits.sign() == Sign::Positive && bits.bit_len() <= width;
-        let bits = if fits { bits.clone() } else { low_bits(bits, width) };
+        let bits = low_bits(bits, width);
         let is_negative = data_type.is_signed() && width > 0 && bits.bit(width - 1);
         Self::Typed(if is_negative { bits - (IBig::ONE << width) } else { bits }, data_type)
+    }
+
+    /// The same for a type of 1 to 64 bits.
+    pub(super) fn of_word(bits: u64, data_type: DataType) -> Self {
+        let spare = 64 - data_type.bits();
+        let top = bits << spare;
+        Self::Typed(if data_type.is_signed() { (top as i64 >> spare).into() } else { (top >> spare).into() }, data_type)
     }
 
     pub fn raw(bits: u64, width: usize) -> Self {

@@ -1,6 +1,6 @@
 //! The bits of each float format, to and from a real number.
 
-use super::real::{FRACTION_BITS, Real};
+use super::real::{FRACTION_BITS, INFINITY, Real, SIGN};
 use crate::db::data_type::FloatFormat;
 use rustc_apfloat::ieee::Quad;
 use rustc_apfloat::{Float, Round};
@@ -63,12 +63,18 @@ impl FloatShape {
         i32::from(self.mantissa_bits > 0)
     }
 
-    /// The magnitude of a finite number that is not 0, rounded as if the exponent had no upper limit.
-    fn round(&self, magnitude: Quad, mode: Round, flushes: bool) -> u64 {
-        let lowest = self.first_normal() - self.bias;
-        let exponent = magnitude.ilogb().max(if flushes { lowest - 1 } else { lowest });
-        let scaled = magnitude.scalbn(self.mantissa_bits as i32 - exponent);
-        let units = scaled.to_u128_r(64, mode, &mut false).value as i128;
+    /// The magnitude of a finite quad that is not 0, rounded as if the exponent had no upper limit.
+    fn round(&self, magnitude: u128, mode: Round, flushes: bool) -> u64 {
+        let (lowest, own) = (self.first_normal() - self.bias, (magnitude >> FRACTION_BITS) as i32 - Quad::MAX_EXP);
+        let exponent = own.max(if flushes { lowest - 1 } else { lowest });
+        let dropped = FRACTION_BITS as u32 - self.mantissa_bits;
+        let units = if exponent == own && magnitude.trailing_zeros() >= dropped {
+            // Nothing is lost, so there is no need to ask the library.
+            (magnitude % (1 << FRACTION_BITS) + (1 << FRACTION_BITS)) >> dropped
+        } else {
+            let scaled = Quad::from_bits(magnitude).scalbn(self.mantissa_bits as i32 - exponent);
+            scaled.to_u128_r(64, mode, &mut false).value
+        } as i128;
         // The leading bit of `units` adds one to the exponent field, and so does a carry out of the mantissa.
         let bits = (i128::from(exponent + self.bias - 1) << self.mantissa_bits) + units;
         if flushes && bits < 1 << self.mantissa_bits { 0 } else { bits.clamp(0, u64::MAX.into()) as u64 }
@@ -151,36 +157,37 @@ impl FloatFormat {
             (bits >> shape.padding & shape.magnitude_mask(), bits >> shape.padding & shape.sign_mask());
         let (field, mantissa) = ((magnitude >> shape.mantissa_bits) as i32, magnitude % (1 << shape.mantissa_bits));
         let fraction = u128::from(mantissa) << (FRACTION_BITS - shape.mantissa_bits as usize);
-        let value = match shape.non_finite {
-            NonFinite::Ieee if magnitude > shape.largest() => Quad::from_bits(Quad::INFINITY.to_bits() | fraction),
-            NonFinite::TopNan if magnitude > shape.largest() => Quad::NAN,
-            NonFinite::SignNan if magnitude == 0 && sign != 0 => Quad::NAN,
-            _ if field < shape.first_normal() => {
-                Quad::from_u128(mantissa.into()).value.scalbn(1 - shape.bias - shape.mantissa_bits as i32)
+        let bits = match shape.non_finite {
+            NonFinite::Ieee if magnitude > shape.largest() => INFINITY | fraction,
+            NonFinite::TopNan if magnitude > shape.largest() => Quad::NAN.to_bits(),
+            NonFinite::SignNan if magnitude == 0 && sign != 0 => Quad::NAN.to_bits(),
+            _ if field >= shape.first_normal() => {
+                ((field - shape.bias + Quad::MAX_EXP) as u128) << FRACTION_BITS | fraction
             }
-            _ => Quad::from_bits(((field - shape.bias + Quad::MAX_EXP) as u128) << FRACTION_BITS | fraction),
+            _ if mantissa == 0 => 0,
+            _ => Quad::from_u128(mantissa.into()).value.scalbn(1 - shape.bias - shape.mantissa_bits as i32).to_bits(),
         };
-        if sign == 0 { value } else { -value }.into()
+        Real::of_bits(if sign == 0 { bits } else { bits | SIGN })
     }
 
     /// A NaN keeps its sign and the top of its payload, and is quiet. What the format lacks becomes a NaN if it has
     /// one, and else its largest value.
     pub(super) fn encode(self, real: Real, rules: FloatRules) -> u64 {
-        let (shape, value) = (self.shape(), real.value);
-        let is_negative = value.is_negative() || (real.is_cancelled && rules.rounding == Round::TowardNegative);
+        let (shape, value) = (self.shape(), real.bits() & !SIGN);
+        let is_negative = real.is_negative() || (real.is_cancelled && rules.rounding == Round::TowardNegative);
         let mode = if is_negative { -rules.rounding } else { rules.rounding };
         let beyond = shape.largest() + u64::from(shape.non_finite != NonFinite::None);
-        let magnitude = if value.is_nan() && shape.non_finite == NonFinite::Ieee {
-            let payload = (value.to_bits() % (1 << FRACTION_BITS)) >> (FRACTION_BITS - shape.mantissa_bits as usize);
+        let magnitude = if real.is_nan() && shape.non_finite == NonFinite::Ieee {
+            let payload = (value % (1 << FRACTION_BITS)) >> (FRACTION_BITS - shape.mantissa_bits as usize);
             beyond | payload as u64 | 1 << (shape.mantissa_bits - 1)
-        } else if !value.is_finite() {
+        } else if value >= INFINITY {
             beyond
-        } else if value.is_zero() {
+        } else if value == 0 {
             0
         } else {
             let stays_finite = rules.saturates || matches!(mode, Round::TowardZero | Round::TowardNegative);
             let limit = if stays_finite { shape.largest() } else { beyond };
-            shape.round(value.abs(), mode, rules.flushes_results).min(limit)
+            shape.round(value, mode, rules.flushes_results).min(limit)
         };
         let has_sign = is_negative && (magnitude != 0 || shape.non_finite != NonFinite::SignNan);
         (magnitude | if has_sign { shape.sign_mask() } else { 0 }) << shape.padding

@@ -170,6 +170,7 @@ impl Script {
         let (inputs, code): (Vec<&str>, Vec<&str>) = words.iter().copied().partition(is_input);
         let inputs =
             inputs.iter().flat_map(|words| words.split_whitespace()).map(str::parse).collect::<Ran<Vec<_>>>()?;
+        code.iter().try_for_each(|lines| check_no_values_within(lines))?;
         let as_lines = Self::read(&code.join("\n"), choice);
         let call: Vec<_> =
             code.iter().flat_map(|words| words.split_whitespace()).map(|word| word.trim_end_matches(',')).collect();
@@ -207,6 +208,16 @@ impl Script {
             ScriptLines::Sass(lines) => sass::run(lines, self.target, inputs),
         }
     }
+}
+
+/// Values after a semicolon or a quotation mark, as a spreadsheet writes a row, would be passed over as a comment.
+fn check_no_values_within(code: &str) -> Ran<()> {
+    let rests = code.lines().flat_map(|line| line.split([';', '"']).skip(1));
+    let mut firsts = rests.filter_map(|rest| rest.trim_start_matches(',').split_whitespace().next());
+    let reason = "it stands within the code; a value needs an argument of its own, or in a row a tab before it";
+    firsts
+        .find(|word| word.parse::<GivenInput>().is_ok())
+        .map_or(Ok(()), |value| Err(Stop::WrongInput(reason.into()).about(value)))
 }
 
 /// Refuses text that looks like code and is no part of a statement, which would else be left out in silence.

@@ -46,7 +46,7 @@ impl Page {
                     );
                     page.add(
                         Topic::Line,
-                        [Block::Code(Language::Assembly, line.clone()), Block::Paragraph(vec![warning])],
+                        [Block::Code(Language::Assembly, line.to_string()), Block::Paragraph(vec![warning])],
                     );
                     page.bits = None;
                 }

@@ -1,7 +1,10 @@
 //! A value for each lane as a grid, and a map of lanes in words.
 
+use super::span::blanks;
+use super::wrapping::wrap;
 use super::{Role, Span, Spans};
 use crate::eval::{LaneMap, LaneSource};
+use std::iter::repeat;
 use unicode_width::UnicodeWidthStr;
 
 /// A gap follows every four lanes.
@@ -11,37 +14,55 @@ const MOST_RUNS: usize = 4;
 pub(super) const UNWRITTEN: &str = "·";
 
 pub struct LaneGrid {
-    pub(super) label: Span,
-    pub(super) cells: Spans,
+    label: Span,
+    lanes: usize,
+    /// The lanes of a matrix have a thousand numbers, of which only those on screen are worth writing out.
+    cell: Box<dyn Fn(usize) -> Span>,
 }
 
 impl LaneGrid {
+    pub(super) fn new<T: 'static>(label: Span, values: Vec<T>, cell: impl Fn(usize, &T) -> Span + 'static) -> Self {
+        Self { label, lanes: values.len(), cell: Box::new(move |lane| cell(lane, &values[lane])) }
+    }
+
     pub(super) fn of_map(map: &LaneMap) -> Self {
-        let cell = |source: &LaneSource| match source {
+        let cell = |_, source: &LaneSource| match source {
             LaneSource::Lane(from) => Span::plain(from.to_string()),
             LaneSource::Unwritten => Span::new(UNWRITTEN, Role::Comment),
             LaneSource::Zero | LaneSource::Own | LaneSource::Neither => Span::new("-", Role::Comment),
         };
-        Self { label: Span::new("lane", Role::Comment), cells: map.lanes.iter().map(cell).collect() }
+        Self::new(Span::new("lane", Role::Comment), map.lanes.clone(), cell)
     }
 
-    /// A row has a power of two of lanes, and starts with the number of its first.
-    pub(super) fn lines(&self, width: usize) -> Vec<Spans> {
+    /// A row has a power of two of lanes, and starts with the number of its first. It may stop after `most` lines.
+    pub(super) fn lines(&self, width: usize, most: usize) -> Vec<Spans> {
         let margin = self.label.text.width().max(2);
-        let cell = self.cells.iter().map(|cell| cell.text.width()).max().unwrap_or(0).max(2) + 1;
-        let mut counts = [16, 8, 4, 2].into_iter();
-        let count = counts.find(|count| margin + count * cell + count.div_ceil(QUAD) <= width).unwrap_or(1);
+        let in_a_row = |cell: usize| [16, 8, 4, 2].into_iter().find(|n| margin + n * cell + n.div_ceil(QUAD) <= width);
+        let cells = (0..self.lanes).map(&self.cell).map(|cell| in_a_row(cell.text.width() + 1).map(|_| cell));
+        let Some(cells) = cells.collect::<Option<Spans>>() else { return self.lane_by_lane(width, most) };
+        let cell = cells.iter().map(|cell| cell.text.width()).max().unwrap_or(0).max(2) + 1;
+        let count = in_a_row(cell).unwrap_or(1);
         let line = |start: Span, cells: &[Span]| {
-            let padding = Span::plain(" ".repeat(margin - start.text.width()));
+            let padding = blanks(margin - start.text.width());
             let cells = cells.iter().enumerate().flat_map(|(index, own)| {
-                [Span::plain(" ".repeat(cell - own.text.width() + usize::from(index % QUAD == 0))), own.clone()]
+                [blanks(cell - own.text.width() + usize::from(index % QUAD == 0)), own.clone()]
             });
             [padding, start].into_iter().chain(cells).collect()
         };
         let number = |lane: usize| Span::new(lane.to_string(), Role::Comment);
         let head = line(self.label.clone(), &(0..count).filter(|_| count > 1).map(number).collect::<Spans>());
-        let rows = self.cells.chunks(count).enumerate().map(|(row, cells)| line(number(row * count), cells));
+        let rows = cells.chunks(count).enumerate().map(|(row, cells)| line(number(row * count), cells));
         [head].into_iter().chain(rows).collect()
+    }
+
+    /// Values that are too wide to stand side by side are wrapped, since one that is cut off would read as another.
+    fn lane_by_lane(&self, width: usize, most: usize) -> Vec<Spans> {
+        const MARGIN: usize = 4;
+        let lines = (0..self.lanes).flat_map(|lane| {
+            let starts = [Span::new(format!("{lane:2}  "), Role::Comment)].into_iter().chain(repeat(blanks(MARGIN)));
+            starts.zip(wrap(&[(self.cell)(lane)], width - MARGIN)).map(|(start, row)| [vec![start], row].concat())
+        });
+        [vec![self.label.clone()]].into_iter().chain(lines).take(most).collect()
     }
 }
 

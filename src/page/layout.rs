@@ -1,5 +1,7 @@
 //! Breaks a page into lines of a given width.
 
+use super::span::blanks;
+use super::wrapping::{width_of, wrap};
 use super::{Block, Language, Page, Role, Section, Span, Spans, Topic, diagram, highlight};
 use std::borrow::Cow;
 use unicode_width::UnicodeWidthStr;
@@ -50,7 +52,7 @@ impl Page {
             if above.replace(section.topic).is_some() && !follows_closely {
                 lines.push(PageLine::default());
             }
-            lines.extend(section.lines(width, self.is_folded));
+            lines.extend(section.lines(width, self.is_folded, count.saturating_sub(lines.len()).saturating_add(1)));
             if lines.len() > count {
                 break;
             }
@@ -65,7 +67,7 @@ impl Page {
         if let Some((bits, operation)) =
             find(&[Topic::Encoding, Topic::LineEncoding, Topic::Grammar]).zip(find(&[Topic::Operation]))
         {
-            let height = |section: &Section| section.lines(width, false).len() + 1;
+            let height = |section: &Section| section.lines(width, false, usize::MAX).len() + 1;
             let taken = match sections[bits].topic {
                 // A line has its words at the top.
                 Topic::LineEncoding => 0,
@@ -82,7 +84,8 @@ impl Page {
 }
 
 impl Section {
-    fn lines(&self, width: usize, is_folded: bool) -> Vec<PageLine> {
+    /// A grid of lanes may stop after `most` lines.
+    fn lines(&self, width: usize, is_folded: bool, most: usize) -> Vec<PageLine> {
         let heading = Some(self.heading()).filter(|heading| !heading.is_empty());
         let mut lines: Vec<_> = heading.iter().flat_map(|heading| wrap(heading, width)).map(PageLine::from).collect();
         for (index, block) in self.blocks.iter().enumerate() {
@@ -91,6 +94,7 @@ impl Section {
             }
             lines.extend(match block {
                 Block::Diagram(fields) if is_folded => Block::Paragraph(diagram::folded(fields)).lines(width),
+                Block::Lanes(grid) => grid.lines(width, most).into_iter().map(PageLine::from).collect(),
                 _ => block.lines(width),
             });
         }
@@ -124,19 +128,15 @@ impl Block {
             }
             Self::Lines(lines) => lines.clone(),
             Self::Elements(grid) => grid.lines(width),
-            Self::Lanes(grid) => grid.lines(width),
+            Self::Lanes(grid) => grid.lines(width, usize::MAX),
             Self::Diagram(fields) => diagram::draw(fields, width),
         };
         rows.into_iter().map(PageLine::from).collect()
     }
 }
 
-fn width_of(spans: &[Span]) -> usize {
-    spans.iter().map(|span| span.text.width()).sum()
-}
-
 fn padded(spans: &[Span], width: usize) -> Spans {
-    [spans, &[Span::plain(" ".repeat(width.saturating_sub(width_of(spans))))]].concat()
+    [spans, &[blanks(width.saturating_sub(width_of(spans)))]].concat()
 }
 
 /// A line of code, whose continuations are indented.
@@ -181,55 +181,4 @@ fn table(rows: &[Vec<Spans>], width: usize) -> Vec<Spans> {
         }
     }
     lines
-}
-
-fn wrap(spans: &[Span], width: usize) -> Vec<Spans> {
-    if width_of(spans) <= width {
-        return vec![spans.to_vec()];
-    }
-    let text: String = spans.iter().map(|span| &*span.text).collect();
-    breaks(&text, width).into_iter().map(|bytes| slice(spans, bytes)).collect()
-}
-
-/// The bytes of each line. It breaks at spaces, and inside a word only if that is longer than a line.
-pub fn breaks(text: &str, width: usize) -> Vec<std::ops::Range<usize>> {
-    // Any one character has to fit.
-    let width = width.max(2);
-    let mut lines = Vec::new();
-    let mut start = 0;
-    while start < text.len() {
-        let mut columns = 0;
-        let overflows = |&(_, character): &(usize, char)| {
-            columns += unicode_width::UnicodeWidthChar::width(character).unwrap_or(0);
-            columns > width
-        };
-        let end = match text[start..].char_indices().find(overflows) {
-            None => text.len(),
-            Some((limit, ' ')) => start + limit,
-            Some((limit, _)) => {
-                let line = &text[start..start + limit];
-                start + line.rfind(' ').filter(|&space| !line[..space].trim_start().is_empty()).unwrap_or(limit)
-            }
-        };
-        lines.push(start..end);
-        start = text.len() - text[end..].trim_start_matches(' ').len();
-    }
-    lines
-}
-
-/// The spans that cover some bytes of their joined text.
-pub fn slice(spans: &[Span], bytes: std::ops::Range<usize>) -> Spans {
-    let mut offset = 0;
-    let part = |span: &Span| {
-        let start = offset;
-        offset += span.text.len();
-        let (from, to) = (bytes.start.max(start) - start, bytes.end.min(offset).saturating_sub(start));
-        let text = match &span.text {
-            _ if from >= to => return None,
-            Cow::Borrowed(text) => Cow::Borrowed(&text[from..to]),
-            Cow::Owned(text) => Cow::Owned(text[from..to].to_owned()),
-        };
-        Some(Span { text, ..*span })
-    };
-    spans.iter().filter_map(part).collect()
 }

@@ -44,6 +44,7 @@ mod tried;
 mod usage;
 mod values;
 mod variant;
+mod wrapping;
 
 pub use builtin::{audience, call_readings, refusal, unknown_builtin};
 pub use completion::{CompletedWord, Completion};
@@ -54,7 +55,7 @@ pub use fields::{halves, hex_words};
 pub use format::format_layouts;
 pub use grid::{ElementGrid, Numbers};
 pub use highlight::{Language, warm_up};
-pub use layout::{PageLine, breaks, slice};
+pub use layout::PageLine;
 pub use matrix::shown_products;
 pub use model::{Block, Context, MachineCode, Page, Section};
 pub use occupancy::{Dial, occupancy_notes};
@@ -64,6 +65,7 @@ pub use theme::{Theme, ascii};
 pub use topic::Topic;
 pub use tried::RunFocus;
 pub use variant::{MatrixUse, MatrixVariant, Specimen, no_layout};
+pub use wrapping::{breaks, slice};
 
 use model::Deferred;
 use span::{TableRow, plain, prose, spaced};

@@ -124,7 +124,7 @@ impl Page {
                 rows.push([vec![vec![name]], typed(&result.values[0])].concat());
             } else {
                 let cells = result.values.iter().map(|value| Span::plain(cell(value, false))).collect();
-                grids.push(Block::Lanes(LaneGrid { label: name, cells }));
+                grids.push(Block::Lanes(LaneGrid::new(name, cells, |_, cell: &Span| cell.clone())));
             }
         }
         let has = |role| slots.iter().any(|slot| slot.role == role);

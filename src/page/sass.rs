@@ -4,12 +4,11 @@ use super::builtin::shown_targets;
 use super::fields::{bit_range, coloured, encoding_tabs, field_role, halves, only_encoding, value_text};
 use super::span::sentence;
 use super::{Block, Context, MachineCode, Page, Role, Span, Spans, Topic, plain};
+use crate::db::sass_bits::OPERATION;
 use crate::db::{EntryId, Family, Scope, TargetSet};
 use crate::nvidia::line::{ParsedLine, Verdict};
 use crate::nvidia::sass::{NamedBits, SassDraft, SassInstruction, SassReader, SassWords, forms_of};
 
-/// The bits of an opcode that its forms share, whatever their operands are.
-const OPERATION: u16 = 0x1ff;
 const UNSEEN: &str = "That it exists there rests on published lists, and is assumed for chips newer than those.";
 
 /// An example of each form, with its label. They are of one chip, whose compiled code shows some if any does.
@@ -98,7 +97,8 @@ impl Page {
                 Ok(instruction) => {
                     let targets =
                         instruction.targets() & SassReader::all(line.targets).map(|reader| reader.targets).collect();
-                    let blocks = self.sass_blocks(&instruction, targets, instruction.assumptions(line.placement, None));
+                    let caveats = line.misalignment().into_iter().chain(instruction.assumptions(line.placement, None));
+                    let blocks = self.sass_blocks(&instruction, targets, caveats);
                     let caption = only_encoding(format!("{} on {targets}", instruction.label()));
                     return self.add_captioned(Topic::LineEncoding, caption, blocks);
                 }

@@ -77,6 +77,11 @@ pub(super) fn plain(text: impl Into<Cow<'static, str>>) -> Spans {
     vec![Span::plain(text)]
 }
 
+pub(super) fn blanks(columns: usize) -> Span {
+    const SPACES: &str = "                                ";
+    SPACES.get(..columns).map_or_else(|| Span::plain(" ".repeat(columns)), Span::plain)
+}
+
 /// A clause with a capital letter and a full stop.
 pub(super) fn sentence(clause: &str) -> String {
     let mut letters = clause.chars();

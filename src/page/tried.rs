@@ -152,20 +152,17 @@ fn beside(blocks: Vec<Block>, width: usize) -> Vec<Block> {
 
 /// Those of the results and those of the sources and addresses, as far as they differ between lanes.
 fn grids(step: &RanLine, lanes: usize, chosen: usize, is_hex: bool) -> (Vec<LaneGrid>, Vec<LaneGrid>) {
-    let grid = |label: Span, cells: Vec<Option<String>>| {
-        let span = |(lane, text): (usize, Option<String>)| {
-            let role = if text.is_some() { Role::Plain } else { Role::Comment };
-            Span::new(text.unwrap_or(UNWRITTEN.into()), if lane == chosen { Role::Chosen } else { role })
-        };
-        LaneGrid { label, cells: cells.into_iter().enumerate().map(span).collect() }
+    let span = move |lane: usize, text: Option<String>| {
+        let role = if text.is_some() { Role::Plain } else { Role::Comment };
+        Span::new(text.unwrap_or(UNWRITTEN.into()), if lane == chosen { Role::Chosen } else { role })
     };
     let of_values = |operand: &OperandValues, role, values: Vec<Option<&Datum>>| {
-        let bits = |value: &Option<&Datum>| value.and_then(|value| value.bits().ok().cloned());
-        if values.windows(2).all(|pair| bits(&pair[0]) == bits(&pair[1])) {
+        if values.windows(2).all(|pair| pair[0].map(|own| own.bits().ok()) == pair[1].map(|own| own.bits().ok())) {
             return None;
         }
-        let text = |value: Option<&Datum>| Some(cell(&viewed(step, operand, value?), is_hex));
-        Some(grid(Span::new(operand.text.clone(), role), values.into_iter().map(text).collect()))
+        let values = values.into_iter().map(|value| Some(viewed(step, operand, value?))).collect();
+        let shown = move |lane, value: &Option<Datum>| span(lane, value.as_ref().map(|value| cell(value, is_hex)));
+        Some(LaneGrid::new(Span::new(operand.text.clone(), role), values, shown))
     };
     let operands = || step.operands.iter();
     let results =
@@ -176,8 +173,8 @@ fn grids(step: &RanLine, lanes: usize, chosen: usize, is_hex: bool) -> (Vec<Lane
         Some(access.address.map_or("out".into(), |address| format!("{address:#x}")))
     };
     let addresses: Vec<_> = (0..lanes).map(address).collect();
-    let addresses =
-        addresses.iter().any(|own| *own != addresses[0]).then(|| grid(Span::new("address", Role::Strong), addresses));
+    let (label, differ) = (Span::new("address", Role::Strong), addresses.iter().any(|own| *own != addresses[0]));
+    let addresses = differ.then(|| LaneGrid::new(label, addresses, move |lane, text| span(lane, text.clone())));
     (results.chain(addresses).collect(), sources.collect())
 }
 

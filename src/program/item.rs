@@ -8,6 +8,7 @@ use crate::db::operand::Access;
 use crate::instruction::{Instruction, Registers};
 use crate::nvidia::line::{ParsedLine, Verdict};
 use crate::nvidia::sass::SassWords;
+use std::sync::Arc;
 
 pub enum Item {
     /// AMD's machine code.
@@ -15,7 +16,7 @@ pub enum Item {
     /// AMD's words that are no instruction. The vector has those that decoding passes over.
     Invalid(Invalid, Vec<u32>),
     /// A line of AMD's assembly.
-    Assembled(Assembled, String),
+    Assembled(Arc<Assembled>, Arc<str>),
     Refused {
         dialect: Dialect,
         line: String,
@@ -53,7 +54,8 @@ impl Item {
     /// AMD's words, which may have stand-ins for what is [`open`](Self::open).
     pub fn encoded(&self) -> Option<&Encoded> {
         match self {
-            Self::Decoded(encoded) | Self::Assembled(Assembled { encoded, .. }, _) => Some(encoded),
+            Self::Decoded(encoded) => Some(encoded),
+            Self::Assembled(assembled, _) => Some(&assembled.encoded),
             _ => None,
         }
     }
@@ -84,7 +86,7 @@ impl Item {
 
     /// Why a line of assembly may get other bits from the user's own assembler.
     pub fn caution(&self) -> Option<String> {
-        let Self::Assembled(Assembled { encoded, .. }, _) = self else { return None };
+        let encoded = self.encoded().filter(|_| matches!(self, Self::Assembled(..)))?;
         let (entry, target) = (encoded.entry()?, encoded.dialect.target);
         Some(format!("{} on {}: {}", entry.get().name, target.name(), entry.caution(target)?))
     }
@@ -112,8 +114,9 @@ impl Item {
     /// Its assembly, or else its words as data, or else the line as it was given.
     pub fn text(&self) -> String {
         match self {
-            Self::Assembled(assembled, line) if !assembled.open.is_empty() => line.clone(),
-            Self::Decoded(encoded) | Self::Assembled(Assembled { encoded, .. }, _) => encoded.text(),
+            Self::Assembled(assembled, line) if !assembled.open.is_empty() => line.to_string(),
+            Self::Assembled(assembled, _) => assembled.encoded.text(),
+            Self::Decoded(encoded) => encoded.text(),
             Self::Invalid(_, words) => as_data(words),
             Self::Sass(read, _) => read.text(),
             Self::Line(ParsedLine { text, .. }, _)

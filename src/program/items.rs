@@ -14,6 +14,7 @@ use crate::nvidia::ptx::DeclaredName;
 use crate::nvidia::sass::{SassPlacement, SassReader};
 use std::cell::Cell;
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 impl Program {
     /// Those of some targets for which a statement is read; or else all for which it is.
@@ -92,11 +93,12 @@ impl Program {
 
     /// Assembles a text with the symbols of a line. Without `options`, they are those of the line's kernel.
     pub fn assemble(&self, line: usize, text: &str, target: TargetId, options: Option<Options>) -> Item {
-        thread_local!(static KNOWN: Memo<(u8, Options), String, Assembled> = Memo::new());
+        type WithText = (Arc<Assembled>, Arc<str>);
+        thread_local!(static KNOWN: Memo<(u8, Options), Arc<str>, WithText> = Memo::new());
         let options = options.unwrap_or_else(|| self.options_at(line));
         let setting = (target.0, options);
-        if let Some(assembled) = KNOWN.with(|known| known.recall(setting, text)) {
-            return Item::Assembled(assembled, text.into());
+        if let Some((assembled, text)) = KNOWN.with(|known| known.recall(setting, text)) {
+            return Item::Assembled(assembled, text);
         }
         let has_asked = Cell::new(false);
         let symbols = |name: &str| {
@@ -104,10 +106,13 @@ impl Program {
             self.outline.symbols.value_at(line, name)
         };
         match amd::first_taking(amd::dialects(target, options), |dialect| dialect.assemble(text, &symbols)) {
-            // A symbol may have another value on another line.
-            Ok(assembled) if has_asked.get() => Item::Assembled(assembled, text.into()),
             Ok(assembled) => {
-                Item::Assembled(KNOWN.with(|known| known.keep(setting, text.into(), assembled)), text.into())
+                let (assembled, text) = (Arc::new(assembled), Arc::<str>::from(text));
+                // A symbol may have another value on another line.
+                if !has_asked.get() {
+                    KNOWN.with(|known| known.keep(setting, text.clone(), (assembled.clone(), text.clone())));
+                }
+                Item::Assembled(assembled, text)
             }
             Err((dialect, refusal)) => Item::Refused { dialect, line: text.into(), refusal },
         }

@@ -130,7 +130,9 @@ pub(super) struct Outline {
     /// The last instruction can be followed by another, and the section is one of code.
     pub is_amid_code: bool,
     declared: FxHashSet<String>,
-    /// The latest line with a directive that holds numbers.
+    /// The section is one of data, in a listing that states its target.
+    is_among_variables: bool,
+    /// The latest line with a directive that holds numbers, which may be machine code.
     pub data_line: Option<usize>,
     /// The kernel that the last descriptor names.
     described: Option<String>,
@@ -214,9 +216,12 @@ impl Outline {
                     kernel.wave = Some(wave);
                 }
             }
-            Notice::Section { holds_code } => self.is_amid_code &= holds_code,
+            Notice::Section { holds_code } => {
+                self.is_amid_code &= holds_code;
+                self.is_among_variables = !holds_code && self.stated.at(line).is_some();
+            }
             Notice::Data => {
-                self.data_line = Some(line);
+                self.data_line = (!self.is_among_variables).then_some(line);
                 self.dependent.extend(self.is_amid_code.then_some((line, Dependent::Data)));
             }
             Notice::Include if !self.is_host_code => {

@@ -124,7 +124,24 @@ impl Recogniser {
             let body = if piece.trim_start().starts_with('.') { piece.split_once('{')?.1 } else { piece };
             Some(Parts::of(body).code).filter(|code| !code.is_empty() && !code.starts_with('.'))
         });
-        pieces.map_while(|piece| self.nvidia_statement(&with_modifiers_joined(piece))).collect()
+        let pieces: Vec<_> =
+            pieces.map(|piece| (piece, self.nvidia_statement(&with_modifiers_joined(piece)))).collect();
+        let isa = match &pieces[..] {
+            [(_, Some(first)), ..] => Some(first.isa),
+            // A slip at the start of a line must not hide the instructions after it.
+            [(first, None), later @ ..] if nvidia_parts(first).is_some_and(|(.., operands)| !is_prose(operands)) => {
+                let mut found = later.iter().filter_map(|(_, found)| found.as_ref());
+                found.find(|found| found.is_ended && !found.meanings.is_empty()).map(|found| found.isa)
+            }
+            _ => None,
+        };
+        let Some(isa) = isa else { return Vec::new() };
+        // What a semicolon ends among instructions is meant as one. What follows the last may be a comment.
+        let unknown = |piece: &str| {
+            let text = piece.strip_suffix(';').map(str::trim_ascii).filter(|text| !text.is_empty())?;
+            Some(Found { is_ended: true, ..self.found(text, "", isa) })
+        };
+        pieces.into_iter().filter_map(|(piece, found)| found.or_else(|| unknown(piece))).collect()
     }
 
     /// The lines up to the semicolon that an open PTX statement lacks, unless another statement starts before it.

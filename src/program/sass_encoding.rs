@@ -3,7 +3,7 @@
 use super::layout::Parts;
 use super::{Choice, LineReader, Program};
 use crate::db::{Isa, TargetSet};
-use crate::nvidia::line::instructions_called;
+use crate::nvidia::line::{ParsedLine, instructions_called};
 use crate::nvidia::sass::{Control, ControlNotation, SassInstruction, SassPlacement, SassProblem, SassReader};
 use std::collections::HashMap;
 
@@ -82,8 +82,11 @@ pub fn encode_sass<E>(
             let control = line.control.or(listed.and_then(|listed| listed.control));
             let at = SassPlacement { address: addresses[index], control, descriptor };
             let result = chip.encode(&with_address(&line.code, address_of), at, listed.as_ref());
-            let assumptions = result.as_ref().map_or(Vec::new(), |own| own.assumptions(at, listed.as_ref()));
             let targets = chip.targets & choice.targets();
+            let assumptions = result.as_ref().map_or(Vec::new(), |own| {
+                let misalignment = ParsedLine::new(own.entry(), &line.code).on(targets).misalignment();
+                misalignment.into_iter().chain(own.assumptions(at, listed.as_ref())).collect()
+            });
             SassEncoding { line: line.number, targets, address: at.address, result, assumptions }
         };
         merged(chips.iter().map(encode)).into_iter().try_for_each(&mut emit)?;

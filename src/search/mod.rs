@@ -211,7 +211,7 @@ impl Query {
             let exact = named.iter().position(|named| named.entry == entry);
             let found = match exact {
                 Some(place) => Some((Tier::Name, -(place as i32), named[place].via)),
-                None if self.lacking_letters(key) == 0 && names::equals_squashed(&key.name, &self.squashed) => {
+                None if self.is_near(key, 0) && letters_of(key).eq(self.squashed.bytes()) => {
                     Some((Tier::NameWithoutSeparators, key.prominence.into(), None))
                 }
                 None => matches.score(entry, 0).map(|score| {
@@ -266,9 +266,7 @@ impl Query {
 
     fn with_typo(&self, entry: EntryId, matches: &Matches) -> Option<(Tier, i32)> {
         let key = entry.key();
-        let letters = key.name.bytes().filter(u8::is_ascii_alphanumeric);
-        let near = self.lacking_letters(key) <= 1 && letters.clone().count().abs_diff(self.squashed.len()) <= 1;
-        if near && one_edit_apart(&letters.collect::<Vec<_>>(), self.squashed.as_bytes()) {
+        if self.is_near(key, 1) && one_edit_apart(&letters_of(key).collect::<Vec<_>>(), self.squashed.as_bytes()) {
             // Swapped letters are the likeliest slip, and a name's words rank the rest.
             let sum = |text: &str| text.bytes().filter(u8::is_ascii_alphanumeric).map(u32::from).sum::<u32>();
             let swapped = sum(&key.name) == sum(&self.squashed);
@@ -288,6 +286,12 @@ impl Query {
         }
         let score = self.pattern.score(Utf32Str::Ascii(key.name.as_bytes()), matcher)?;
         Some((Tier::Fuzzy, 4 * score as i32 + i32::from(key.prominence) - key.name.len() as i32))
+    }
+
+    /// Whether so many edits could make a name of the query, by which letters they have and how many.
+    fn is_near(&self, key: &SearchKey, edits: usize) -> bool {
+        usize::from(key.letter_count).abs_diff(self.squashed.len()) <= edits
+            && self.lacking_letters(key) as usize <= edits
     }
 
     /// How many of the query's letters a name has nowhere.
@@ -314,6 +318,10 @@ impl Query {
         }
         places
     }
+}
+
+fn letters_of(key: &SearchKey) -> impl Iterator<Item = u8> {
+    key.name.bytes().filter(u8::is_ascii_alphanumeric)
 }
 
 /// The scope's targets among the last two published generations of each line that is still made, or else all of them.

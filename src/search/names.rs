@@ -16,10 +16,10 @@ pub fn resolve(written: &str, scope: Scope) -> Vec<Named> {
     let mut found = Vec::new();
     for name in [lower.as_str(), without_suffix(&lower)].into_iter().chain(dotted_names(&lower)) {
         let (inside, outside): (Vec<_>, Vec<_>) = EntryId::named(name).partition(|&entry| scope.has(entry));
-        let has_that_name = inside.iter().any(|entry| *entry.key().name == name);
+        let has_that_name = inside.iter().any(|entry| entry.key().name == name);
         let renamed = outside.iter().filter(|_| !has_that_name).flat_map(|entry| entry.get().renames.iter().copied());
         let spelled_here = |entry: &EntryId| {
-            *entry.key().name == name
+            entry.key().name == name
                 || entry
                     .get()
                     .aliases
@@ -35,7 +35,7 @@ pub fn resolve(written: &str, scope: Scope) -> Vec<Named> {
                     || (name != lower && named.entry.key().isa == entry.key().isa && !spelled_like(named, name))
             });
             if is_new {
-                found.push(Named { entry, via: (*entry.key().name != name).then(|| stored(name)) });
+                found.push(Named { entry, via: (entry.key().name != name).then(|| stored(name)) });
             }
         }
     }
@@ -109,8 +109,4 @@ pub(super) fn mnemonic_of_line(text: &str) -> Option<&str> {
 pub(super) fn is_register(operand: &str) -> bool {
     let digits = operand.trim_start_matches(['v', 's', 'a', 'R', 'P', 'U', 'B']);
     digits.len() < operand.len() && digits.parse::<u8>().is_ok() && !matches!(operand, "s8" | "s16" | "s32" | "s64")
-}
-
-pub(super) fn equals_squashed(name: &str, squashed: &str) -> bool {
-    name.len() >= squashed.len() && name.bytes().filter(u8::is_ascii_alphanumeric).eq(squashed.bytes())
 }

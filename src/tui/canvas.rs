@@ -1,12 +1,18 @@
 //! Writes styled text on a frame, and cuts areas out of it.
 
 use crate::page::{Role, Span, Theme};
-use ratatui::buffer::Buffer;
+use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::{Margin, Rect};
 use ratatui::style::{Color, Modifier, Style};
 use ratatui::widgets::{Clear, Widget};
 use std::ops::Range;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+/// A cell is several times as quick to make from a slice of this as from a character.
+const PRINTABLE: &str = concat!(
+    r##" !"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ"##,
+    r"[\]^_`abcdefghijklmnopqrstuvwxyz{|}~"
+);
 
 /// A buffer to write styled text on.
 pub struct Canvas<'a> {
@@ -19,21 +25,17 @@ pub struct Canvas<'a> {
 impl Canvas<'_> {
     fn style(&self, role: Role) -> Style {
         let style = self.theme.style(role);
-        let effects = [
-            (anstyle::Effects::BOLD, Modifier::BOLD),
-            (anstyle::Effects::UNDERLINE, Modifier::UNDERLINED),
-            (anstyle::Effects::INVERT, Modifier::REVERSED),
-        ];
-        let modifiers = effects
-            .into_iter()
-            .filter(|(effect, _)| style.get_effects().contains(*effect))
-            .map(|(_, modifier)| modifier);
+        let has = |effect| style.get_effects().contains(effect);
+        let mut modifiers = Modifier::empty();
+        modifiers.set(Modifier::BOLD, has(anstyle::Effects::BOLD));
+        modifiers.set(Modifier::UNDERLINED, has(anstyle::Effects::UNDERLINE));
+        modifiers.set(Modifier::REVERSED, has(anstyle::Effects::INVERT));
         let colour = match style.get_fg_color() {
             Some(anstyle::Color::Ansi(colour)) => Color::Indexed(colour as u8),
             Some(anstyle::Color::Ansi256(colour)) => Color::Indexed(colour.0),
             _ => Color::Reset,
         };
-        Style::new().fg(colour).add_modifier(modifiers.collect())
+        Style::new().fg(colour).add_modifier(modifiers)
     }
 
     /// Writes on the first row of an area, and gives what is left of that row.
@@ -47,7 +49,7 @@ impl Canvas<'_> {
         let end = if text.chars().all(|letter| matches!(letter, ' '..='~' | '─'..='╿') || letter.width() == Some(1))
         {
             let cells = self.buffer.content[start..][..area.width.into()].iter_mut();
-            area.x + cells.zip(text.chars()).map(|(cell, letter)| cell.set_char(letter).set_style(style)).count() as u16
+            area.x + cells.zip(text.chars()).map(|(cell, letter)| set(cell, letter, style)).count() as u16
         } else {
             self.buffer.set_stringn(area.x, area.y, text, area.width.into(), style).0
         };
@@ -78,9 +80,10 @@ impl Canvas<'_> {
         // Rendering a `Block` would also style every cell inside it.
         let rule = "─".repeat(area.width.saturating_sub(2).into());
         let last = usize::from(area.height).saturating_sub(1);
-        for line in (1..last).map(|index| row(area, index)) {
-            self.write(line, "│", Role::Plain);
-            self.write_right(line, "│", Role::Plain);
+        for line in (1..last).map(|index| row(area, index)).filter(|line| !line.is_empty()) {
+            for x in [line.x, line.right() - 1] {
+                self.buffer.cell_mut((x, line.y)).into_iter().for_each(|cell| *cell = Cell::new("│"));
+            }
         }
         self.write(row(area, last), &format!("└{rule}┘"), Role::Plain);
         self.write(area, &format!("┌{rule}┐"), Role::Plain);
@@ -105,6 +108,16 @@ impl Canvas<'_> {
     pub fn select(&mut self, area: Rect) {
         self.buffer.set_style(area, Style::new().fg(Color::Reset).add_modifier(Modifier::REVERSED));
     }
+}
+
+fn set(cell: &mut Cell, letter: char, style: Style) {
+    let (modifier, place) = (cell.modifier | style.add_modifier, (letter as usize).wrapping_sub(' ' as usize));
+    match letter {
+        ' '..='~' => *cell = Cell::new(&PRINTABLE[place..][..1]),
+        '─' => *cell = Cell::new("─"),
+        _ => _ = cell.set_char(letter),
+    }
+    (cell.fg, cell.modifier) = (style.fg.unwrap_or_default(), modifier);
 }
 
 pub fn row(area: Rect, index: usize) -> Rect {
@@ -132,4 +145,9 @@ pub fn split_columns(area: Rect, columns: u16) -> (Rect, Rect) {
 pub fn split_rows(area: Rect, rows: u16) -> (Rect, Rect) {
     let rows = rows.min(area.height);
     (Rect { height: rows, ..area }, Rect { y: area.y + rows, height: area.height - rows, ..area })
+}
+
+#[test]
+fn each_printable_character_has_its_place() {
+    assert_eq!(PRINTABLE, String::from_iter(' '..='~'));
 }

@@ -75,6 +75,9 @@ fn interact(app: &mut App) -> io::Result<Option<String>> {
     let mut next_look = Instant::now() + WATCH_INTERVAL;
     loop {
         terminal::send(painter.paint(|buffer| app.draw(buffer)).as_bytes())?;
+        // On a busy machine, the terminal would wait for the work that is meant for the time between keys.
+        std::thread::yield_now();
+        painter.get_ready();
         while !events::is_waiting()? && app.work() {}
         if app.is_stale() || watch_until_input(app, &mut next_look)? {
             continue;

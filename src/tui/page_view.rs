@@ -202,9 +202,10 @@ impl PageView {
     }
 
     /// Shows what was prepared for the row that has just become the subject.
-    pub fn show_prepared(&mut self, pane: Pane, subject: &impl Subject) {
+    pub fn swap_in(&mut self, prepared: &mut Pane, subject: &impl Subject) {
         self.note(subject);
-        (self.pane, self.stale) = (pane, Stale::Nothing);
+        std::mem::swap(&mut self.pane, prepared);
+        self.stale = Stale::Nothing;
     }
 
     fn note(&mut self, subject: &impl Subject) {

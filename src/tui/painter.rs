@@ -16,6 +16,8 @@ use unicode_width::UnicodeWidthStr;
 pub const ERASE: &str = "\x1b[m\x1b[2H\x1b[J\x1b[H\x1b[K";
 /// Beyond this, erasing is shorter than writing spaces.
 const SHORT_RUN: usize = 8;
+const USUAL_BYTES: usize = 1 << 13;
+const DEFAULT_COLOUR: u16 = 256;
 const SHOWN_ON_SPACE: Modifier = Modifier::UNDERLINED.union(Modifier::REVERSED);
 const MODIFIERS: [(Modifier, &str); 3] =
     [(Modifier::BOLD, "1"), (Modifier::UNDERLINED, "4"), (Modifier::REVERSED, "7")];
@@ -25,19 +27,34 @@ const MODIFIERS: [(Modifier, &str); 3] =
 struct Glyph {
     /// Its bytes are [`packed`].
     symbol: u32,
-    colour: Color,
+    pen: Pen,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Pen {
+    /// One of the 256 indexed colours, or [`DEFAULT_COLOUR`].
+    colour: u16,
     modifiers: Modifier,
 }
 
+impl Pen {
+    const PLAIN: Self = Self { colour: DEFAULT_COLOUR, modifiers: Modifier::empty() };
+
+    fn of(cell: &Cell) -> Self {
+        let colour = if let Color::Indexed(index) = cell.fg { index.into() } else { DEFAULT_COLOUR };
+        Self { colour, modifiers: cell.modifier }
+    }
+}
+
 impl Glyph {
-    const BLANK: Self = Self { symbol: b' ' as u32, colour: Color::Reset, modifiers: Modifier::empty() };
+    const BLANK: Self = Self { symbol: b' ' as u32, pen: Pen::PLAIN };
     /// A column that the wide character to its left covers.
     const TAIL: Self = Self { symbol: u32::MAX, ..Self::BLANK };
 
     fn new(symbol: u32, cell: &Cell) -> Self {
         match symbol == Self::BLANK.symbol && !cell.modifier.intersects(SHOWN_ON_SPACE) {
             true => Self::BLANK,
-            false => Self { symbol, colour: cell.fg, modifiers: cell.modifier },
+            false => Self { symbol, pen: Pen::of(cell) },
         }
     }
 
@@ -79,13 +96,13 @@ fn columns(cell: &Cell) -> usize {
 pub struct Painter {
     unicode: bool,
     shown: Vec<Glyph>,
-    /// Blank between frames.
     frame: Buffer,
+    is_frame_blank: bool,
     out: String,
     /// `None` when it is not known.
     cursor: Option<Position>,
     cursor_is_shown: bool,
-    style: (Color, Modifier),
+    pen: Pen,
 }
 
 impl Painter {
@@ -94,10 +111,11 @@ impl Painter {
             unicode,
             shown: Vec::new(),
             frame: Buffer::default(),
+            is_frame_blank: true,
             out: String::new(),
             cursor: None,
             cursor_is_shown: true,
-            style: Default::default(),
+            pen: Pen::PLAIN,
         }
     }
 
@@ -106,11 +124,12 @@ impl Painter {
         self.frame.resize(Rect::new(0, 0, columns, rows));
         self.shown = vec![Glyph::BLANK; self.frame.content.len()];
         self.out = format!("{ERASE}\x1b[?25h");
-        (self.cursor, self.cursor_is_shown, self.style) = (None, true, Default::default());
+        (self.cursor, self.cursor_is_shown, self.pen) = (None, true, Pen::PLAIN);
     }
 
     /// Gives what has to be sent to the terminal. `draw` gives the place of the text cursor, if there is one.
     pub fn paint(&mut self, draw: impl FnOnce(&mut Buffer) -> Option<Position>) -> String {
+        self.get_ready();
         let (mut frame, mut shown) = (std::mem::take(&mut self.frame), std::mem::take(&mut self.shown));
         let caret = draw(&mut frame);
         let (width, mut new) = (usize::from(frame.area.width).max(1), Vec::new());
@@ -125,9 +144,15 @@ impl Painter {
         if std::mem::replace(&mut self.cursor_is_shown, caret.is_some()) != caret.is_some() {
             self.out.push_str(if caret.is_some() { "\x1b[?25h" } else { "\x1b[?25l" });
         }
-        frame.reset();
-        (self.frame, self.shown) = (frame, shown);
-        std::mem::take(&mut self.out)
+        (self.frame, self.shown, self.is_frame_blank) = (frame, shown, false);
+        std::mem::replace(&mut self.out, String::with_capacity(USUAL_BYTES))
+    }
+
+    /// Does what it can of the next frame's work, so that no key has to wait for that.
+    pub fn get_ready(&mut self) {
+        if !std::mem::replace(&mut self.is_frame_blank, true) {
+            self.frame.reset();
+        }
     }
 
     fn row(&mut self, y: u16, old: &[Glyph], new: &[Glyph], cells: &[Cell]) {
@@ -147,26 +172,29 @@ impl Painter {
             if stale > SHORT_RUN {
                 let _ = write!(self.out, "\x1b[{stale}X");
                 x += blanks;
-            } else {
-                let cell = if new[x] == Glyph::BLANK { &Cell::EMPTY } else { &cells[x] };
-                // Terminals disagree on the width of a symbol that has several characters.
-                let is_certain = new[x].symbol < 0x80 || cell.symbol().chars().count() == 1;
-                x += self.cell(cell);
-                self.cursor = (is_certain && x < new.len()).then(|| Position::new(x as u16, y));
+                continue;
             }
+            let columns = 1 + new[x + 1..].iter().take_while(|&&glyph| glyph == Glyph::TAIL).count();
+            let is_certain = match u8::try_from(new[x].symbol) {
+                Ok(byte) => self.symbol(char::from(byte).encode_utf8(&mut [0; 2]), columns),
+                Err(_) => self.symbol(cells[x].symbol(), columns),
+            };
+            x += columns;
+            self.cursor = (is_certain && x < new.len()).then(|| Position::new(x as u16, y));
         }
     }
 
-    /// Writes a cell, and gives the number of columns that it takes.
-    fn cell(&mut self, cell: &Cell) -> usize {
-        let columns = columns(cell);
-        match cell.symbol().chars().next() {
-            Some(first) if !self.unicode || first == '\u{a0}' => {
-                self.out.extend(std::iter::repeat_n(ascii(first), columns))
-            }
-            _ => self.out.push_str(cell.symbol()),
+    /// Says whether the cursor's place is known afterwards, for terminals disagree on the width of several characters.
+    fn symbol(&mut self, symbol: &str, columns: usize) -> bool {
+        let mut letters = symbol.chars();
+        let first = letters.next().unwrap_or(' ');
+        if self.unicode && first != '\u{a0}' {
+            self.out.push(first);
+            self.out.extend(letters.clone());
+        } else {
+            self.out.extend(std::iter::repeat_n(ascii(first), columns));
         }
-        columns
+        letters.next().is_none()
     }
 
     fn move_to(&mut self, place: Position) {
@@ -179,29 +207,27 @@ impl Painter {
         };
     }
 
-    /// Whether the glyph looks right in the present style.
+    /// Whether the glyph looks right with the present pen.
     fn suits(&self, glyph: Glyph) -> bool {
-        self.style == (glyph.colour, glyph.modifiers)
-            || (glyph == Glyph::BLANK && !self.style.1.intersects(SHOWN_ON_SPACE))
+        self.pen == glyph.pen || (glyph == Glyph::BLANK && !self.pen.modifiers.intersects(SHOWN_ON_SPACE))
     }
 
     fn suit(&mut self, glyph: Glyph) {
         if self.suits(glyph) {
             return;
         }
-        let (mut colour, mut modifiers) = std::mem::replace(&mut self.style, (glyph.colour, glyph.modifiers));
+        let (mut old, new) = (std::mem::replace(&mut self.pen, glyph.pen), glyph.pen);
         self.out.push_str("\x1b[");
-        if !glyph.modifiers.contains(modifiers) || (glyph.colour == Color::Reset && colour != Color::Reset) {
-            (colour, modifiers) = Default::default();
-            self.out.push_str(if self.style == Default::default() { ";" } else { "0;" });
+        if !new.modifiers.contains(old.modifiers) || (new.colour == DEFAULT_COLOUR && old.colour != DEFAULT_COLOUR) {
+            old = Pen::PLAIN;
+            self.out.push_str(if new == Pen::PLAIN { ";" } else { "0;" });
         }
-        let added = MODIFIERS.iter().filter(|(modifier, _)| (glyph.modifiers - modifiers).contains(*modifier));
+        let added = MODIFIERS.iter().filter(|(modifier, _)| (new.modifiers - old.modifiers).contains(*modifier));
         self.out.extend(added.flat_map(|(_, code)| [code, ";"]));
-        let _ = match glyph.colour {
-            same if same == colour => Ok(()),
-            Color::Indexed(index @ 0..8) => write!(self.out, "3{index};"),
-            Color::Indexed(index) => write!(self.out, "38;5;{index};"),
-            _ => Ok(()),
+        let _ = match new.colour {
+            same if same == old.colour => Ok(()),
+            index @ 0..8 => write!(self.out, "3{index};"),
+            index => write!(self.out, "38;5;{index};"),
         };
         self.out.truncate(self.out.trim_end_matches(';').len());
         self.out.push('m');

@@ -33,6 +33,15 @@ impl Waits {
         clashes.iter().flatten().map(|clash| (self.routine.steps[clash.step].line, self.describe(clash))).collect()
     }
 
+    /// The lines with a result that the check does not wait for on one of its counters.
+    pub fn assumed_done(&self) -> Vec<usize> {
+        let is_assumed = |claim: &Claim| claim.is_assumed_done && !claim.registers.is_empty();
+        let steps = self.routine.steps.iter().zip(&self.schedule.effects);
+        let assumed = steps
+            .filter(|(_, effects)| effects.claims.iter().any(|&own| is_assumed(&self.schedule.claims[own as usize])));
+        assumed.map(|(step, _)| step.line).collect()
+    }
+
     pub(super) fn tracker(&self) -> Tracker<'_> {
         Tracker { schedule: &self.schedule, keeps_steps_apart: false }
     }

@@ -296,11 +296,12 @@ pub struct NewSearchKey {
     pub kind: Kind,
     /// Breaks ties in favour of what people look up most.
     pub prominence: u8,
-    /// In lower case.
-    #[rkyv(with = Once)]
+    /// In lower case. It is a copy, so that a search reads the names from one place.
     pub name: String,
     /// The [`letters`] of the name. Most names lack one of a query's, which is quick to see.
     pub letters: u64,
+    /// How many letters and digits it has, which rules out most of the other names without a look at them.
+    pub letter_count: u8,
     /// How many [`words`] the name has.
     pub name_words: u8,
     /// Each keyword as [`words`], with `|` around each.

@@ -7,6 +7,12 @@ use std::ops::Range;
 use std::str::FromStr;
 use strum::{Display, EnumString};
 
+/// Where the control bits of a 128-bit instruction start. The generator keeps those of a 64-bit one there too.
+pub const CONTROL_LOW: u32 = 105;
+pub const CONTROL: u128 = ((1 << 21) - 1) << CONTROL_LOW;
+/// The bits of an opcode that its forms share, whatever their operands are.
+pub const OPERATION: u16 = 0x1ff;
+
 /// Some bits of an instruction, written as `16-23,34-81`.
 #[derive(Archive, Serialize, Portable, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[rkyv(as = Self)]

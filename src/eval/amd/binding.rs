@@ -31,7 +31,7 @@ impl BoundLine {
     pub fn run(&self, wave: &mut WaveState) -> Ran<(RanLine, Vec<RegisterWrite>)> {
         self.settle(wave)?;
         // What an operation lacks altogether says more than a modifier of it does.
-        let ran = self.run_settled(wave)?;
+        let ran = self.run_settled(wave, false)?;
         self.check_modifiers()?;
         Ok(ran)
     }
@@ -42,7 +42,7 @@ impl BoundLine {
             operand.data_type.kind == TypeKind::Raw
                 && operand.registers.as_ref().is_some_and(|own| wave.awaits_type(own))
         };
-        let trial = self.operands.iter().any(is_open).then(|| self.run_settled(&mut wave.clone()).ok()).flatten();
+        let trial = self.operands.iter().any(is_open).then(|| self.run_settled(&mut wave.clone(), true).ok()).flatten();
         let trace = trial.map_or_else(Trace::default, |(step, _)| step.trace);
         let mut operands: Vec<_> = self.operands.iter().collect();
         operands.sort_by_key(|operand| !operand.is_read());
@@ -57,7 +57,7 @@ impl BoundLine {
         Ok(())
     }
 
-    fn run_settled(&self, wave: &mut WaveState) -> Ran<(RanLine, Vec<RegisterWrite>)> {
+    fn run_settled(&self, wave: &mut WaveState, is_trial: bool) -> Ran<(RanLine, Vec<RegisterWrite>)> {
         let read = |operand: &DataOperand| {
             // SDWA picks from all the bits of a source, whatever its type.
             let is_picked =
@@ -65,13 +65,15 @@ impl BoundLine {
             operand.values(wave, if is_picked { DataType::raw(32) } else { operand.data_type })
         };
         let before = self.operands.iter().map(read).collect::<Ran<Vec<_>>>()?;
-        let whole: Vec<_> = self.operands.iter().map(|operand| operand.whole_values(wave)).collect();
+        let whole = |operand| if self.keeps_part_of(operand) { operand.whole_values(wave) } else { Vec::new() };
+        let whole: Vec<_> = self.operands.iter().map(whole).collect();
         let values =
             |(name, file)| (name, wave.values(&wave.state(file), raw_type(&wave.state(file))), wave.state(file));
         let named = STATE[5..].iter().filter(|(name, _)| self.names(name));
         let state: Vec<_> = STATE[..5].iter().chain(named).copied().map(values).collect();
 
         let mut machine = Interpreter::new(self.target, self.lanes, wave);
+        machine.is_trial = is_trial;
         machine.bind("WAVE_SIZE", Datum::from(self.lanes));
         machine.bind("SIZE", Datum::from(self.bytes));
         state.iter().for_each(|(name, values, _)| machine.bind(name, values.clone()));
@@ -83,7 +85,7 @@ impl BoundLine {
         machine.run(self.entry.operation(), active, self.is_for_wave())?;
 
         let (mut operands, mut writes) = (Vec::new(), Vec::new());
-        for ((operand, read), whole) in self.operands.iter().zip(before).zip(whole) {
+        for ((operand, read), whole) in self.operands.iter().zip(before).zip(whole).filter(|_| !is_trial) {
             let mut written = machine.take_written(operand.name);
             if written.iter().all(Option::is_none) {
                 written = self.unwritten(operand);
@@ -128,7 +130,13 @@ impl BoundLine {
         }
     }
 
-    /// The whole registers of an operand, in each lane that has written to it.
+    /// Whether a result would go into only a part of an operand's register.
+    fn keeps_part_of(&self, operand: &DataOperand) -> bool {
+        let is_half = operand.registers.as_ref().is_some_and(|registers| registers.half.is_some());
+        operand.is_vector() && (is_half || self.modifier("dst_sel").is_some())
+    }
+
+    /// The whole registers of an operand, in each lane that has written to it. `old` has them if a part is kept.
     fn write(
         &self,
         machine: &mut Interpreter,
@@ -138,17 +146,18 @@ impl BoundLine {
     ) -> Ran<Option<RegisterWrite>> {
         let Some(registers) = operand.registers.clone().filter(|_| !written.is_empty()) else { return Ok(None) };
         let placed = self.modifier("dst_sel").filter(|_| operand.is_vector());
-        let merge = |(old, new): (&Datum, &Option<Datum>)| {
-            let Some(new) = new.clone() else { return Ok(None) };
-            Ok(Some(match registers.half {
-                _ if placed.is_some() => machine.call("sdwa_result", [old.clone(), new], None)?,
-                Some(half) if operand.is_vector() => {
-                    machine.call("half_result", [old.clone(), new, (half == RegisterHalf::High).into()], None)?
+        let merge = |(lane, new): (usize, &Option<Datum>)| {
+            let Some(new) = new else { return Ok(None) };
+            Ok(Some(match old.get(lane).cloned() {
+                Some(old) if placed.is_some() => machine.call("sdwa_result", [old, new.clone()], None)?,
+                Some(old) => {
+                    let is_high = registers.half == Some(RegisterHalf::High);
+                    machine.call("half_result", [old, new.clone(), is_high.into()], None)?
                 }
-                _ => new.view(DataType::raw(operand.data_type.bits()))?,
+                None => new.view(DataType::raw(operand.data_type.bits()))?,
             }))
         };
-        let values = old.iter().zip(written).map(merge).collect::<Ran<_>>()?;
+        let values = written.iter().enumerate().map(merge).collect::<Ran<_>>()?;
         if placed.is_some_and(|select| !select.is_default) {
             let registers = Registers { half: None, ..registers };
             return Ok(Some(RegisterWrite { data_type: raw_type(&registers), registers, values }));

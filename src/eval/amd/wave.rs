@@ -2,7 +2,7 @@
 
 use crate::db::TargetId;
 use crate::db::data_type::DataType;
-use crate::eval::datum::{Datum, Ran, Stop, low_bits, with_bits};
+use crate::eval::datum::{Datum, Ran, Stop, low_bits, with_bits, word_of};
 use crate::eval::input::GivenInput;
 use crate::eval::interpreter::{Interpreter, Spaces};
 use crate::eval::trace::NamedValues;
@@ -86,10 +86,7 @@ impl WaveState {
         for (index, number) in registers.numbers.clone().enumerate() {
             let words = self.words.entry((registers.file.clone(), number)).or_insert_with(|| vec![0; slots]);
             for (slot, bits) in values.clone() {
-                words[slot] = match u128::try_from(bits) {
-                    Ok(small) if index < 4 => (small >> (32 * index)) as u32,
-                    _ => low_bits(&(bits >> (32 * index)), 32).try_into().unwrap_or_default(),
-                };
+                words[slot] = word_of(bits, index);
             }
         }
     }
@@ -97,11 +94,22 @@ impl WaveState {
     /// The half that some registers name, or else their low bits, as a type.
     pub fn values(&self, registers: &Registers, data_type: DataType) -> Vec<Datum> {
         let (columns, shift) = (self.columns(registers), half_shift(registers));
-        (0..self.slots(registers)).map(|slot| Datum::new(&(joined(&columns, slot) >> shift), data_type)).collect()
+        let value = |slot| match (&columns[..], data_type.bits()) {
+            ([words], 1..=64) => Datum::of_word(words.get(slot).map_or(0, |word| word >> shift).into(), data_type),
+            _ => Datum::new(&(joined(&columns, slot) >> shift), data_type),
+        };
+        (0..self.slots(registers)).map(value).collect()
     }
 
     /// Replaces the half that some registers name, or else their low bits.
     pub fn set_values(&mut self, registers: &Registers, values: &[Datum]) -> Ran<()> {
+        let whole = 32 * registers.numbers.len();
+        if registers.half.is_none()
+            && values.iter().all(|value| value.data_type().is_some_and(|own| own.bits() == whole))
+        {
+            self.set_slots(registers, values.iter().map_while(|value| value.bits().ok()).enumerate());
+            return Ok(());
+        }
         let (columns, shift) = (self.columns(registers), half_shift(registers));
         let merged = |(slot, value): (usize, &Datum)| {
             Ok(with_bits(&joined(&columns, slot), shift, value.own_type()?.bits(), value.bits()?))
@@ -209,7 +217,7 @@ fn joined(columns: &[&[u32]], slot: usize) -> IBig {
     if columns.len() <= 4 {
         return words.rev().fold(0, |bits, word| bits << 32 | u128::from(word)).into();
     }
-    UBig::from_le_bytes(&words.flat_map(u32::to_le_bytes).collect::<Vec<_>>()).into()
+    UBig::from_le_bytes(words.map(u32::to_le_bytes).collect::<Vec<_>>().as_flattened()).into()
 }
 
 fn byte_key(space: &'static str, lane: usize, address: u64, index: u64) -> ByteKey {

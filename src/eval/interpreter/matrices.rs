@@ -5,13 +5,13 @@ use super::expressions::root;
 use crate::db::Matrix;
 use crate::db::data_type::DataType;
 use crate::db::language::{BinaryOperator, Node, NodeId};
-use crate::eval::datum::{Datum, MatrixValue, Ran, Stop};
+use crate::eval::datum::{Datum, MatrixValue, Ran, Stop, low_bits};
 use crate::eval::matrix::MatrixOperand;
 use crate::eval::operators::position;
 use crate::eval::real::Factors;
 use crate::eval::trace::Exactness;
+use dashu_int::UBig;
 use dashu_int::ops::UnsignedAbs;
-use dashu_int::{IBig, UBig};
 use std::rc::Rc;
 
 const FLOAT_SUMS: &str = "no source says how the sums of a matrix product are ordered, rounded and flushed; shown is \
@@ -29,22 +29,30 @@ fn as_matrix(value: &Datum) -> Ran<&MatrixValue> {
 struct LaneBytes(Vec<u8>);
 
 impl LaneBytes {
+    /// An element has at most 64 bits, so it lies within so many bytes.
+    const WINDOW: usize = size_of::<u128>();
+
     fn new(value: &Datum) -> Ran<Self> {
-        let raw = value.view(DataType::raw(value.own_type()?.bits()))?;
-        Ok(Self(raw.bits()?.unsigned_abs().to_le_bytes().into()))
+        let width = value.own_type()?.bits();
+        let mut bytes = low_bits(value.bits()?, width).unsigned_abs().to_le_bytes().into_vec();
+        bytes.resize(width / 8 + Self::WINDOW, 0);
+        Ok(Self(bytes))
     }
 
-    /// An element has at most 64 bits.
+    fn window(&self, low: usize) -> u128 {
+        self.0.get(low / 8..).and_then(<[u8]>::first_chunk).map_or(0, |bytes| u128::from_le_bytes(*bytes))
+    }
+
     fn get(&self, low: usize, count: usize) -> u64 {
-        let bytes = (low / 8..(low + count).div_ceil(8)).map(|place| self.0.get(place).copied().unwrap_or(0));
-        (bytes.rev().fold(0, |bits, byte| bits << 8 | u128::from(byte)) >> (low % 8) & ((1 << count) - 1)) as u64
+        (self.window(low) >> (low % 8) & ((1 << count) - 1)) as u64
     }
 
     fn set(&mut self, low: usize, count: usize, bits: u64) {
-        let end = (low + count).div_ceil(8);
-        self.0.resize(end.max(self.0.len()), 0);
         let changed = (u128::from(self.get(low, count) ^ bits) & ((1 << count) - 1)) << (low % 8);
-        self.0[low / 8..end].iter_mut().zip(changed.to_le_bytes()).for_each(|(byte, change)| *byte ^= change);
+        let window = self.window(low) ^ changed;
+        if let Some(bytes) = self.0.get_mut(low / 8..).and_then(<[u8]>::first_chunk_mut) {
+            *bytes = window.to_le_bytes();
+        }
     }
 }
 
@@ -67,13 +75,16 @@ impl Interpreter<'_> {
         else {
             return Err(Stop::CannotRun("no layout is known for these matrices".into()));
         };
+        if self.is_trial {
+            return Ok(Datum::Matrix(Rc::new(MatrixValue { role: operand.role, rows, columns, cells: Vec::new() })));
+        }
         let lanes = lanes.iter().map(LaneBytes::new).collect::<Ran<Vec<_>>>()?;
         let product = operand.product(Some(element))?;
         let fragment = product.fragment(operand.role);
         if fragment.size().map(usize::from) != [rows, columns] || fragment.is_sparse == sparse.is_empty() {
             return faulty("a matrix has another shape than its layout");
         }
-        let mut cells = Vec::new();
+        let mut cells = Vec::with_capacity(usize::from(product.blocks) * rows * columns);
         for cell in product.elements(operand.role) {
             let mut places = operand.places(fragment, cell);
             let Some((lane, mut low)) = places.next() else { return faulty("an element has no place") };
@@ -88,7 +99,7 @@ impl Interpreter<'_> {
                     self.trace.remark(Exactness::Unspecified, "the two positions of a sparse pair do not increase");
                 }
                 let Some(kept) = [pair % 4, pair / 4].iter().position(|at| *at == u64::from(cell.column % 4)) else {
-                    cells.push(Datum::new(&IBig::ZERO, element));
+                    cells.push(Datum::of_word(0, element));
                     continue;
                 };
                 low += kept * element.bits();
@@ -97,7 +108,7 @@ impl Interpreter<'_> {
             if places.any(|(lane, low)| read(lane, low) != bits) {
                 self.trace.remark(Exactness::Unspecified, "lanes that must hold copies of a matrix differ");
             }
-            cells.push(Datum::new(&bits.into(), element));
+            cells.push(Datum::of_word(bits, element));
         }
         Ok(Datum::Matrix(Rc::new(MatrixValue { role: operand.role, rows, columns, cells })))
     }
@@ -115,7 +126,7 @@ impl Interpreter<'_> {
             (0..depth).map(move |k| ((block * rows + row) * depth + k, (block * depth + k) * columns + column))
         };
         let elements = 0..blocks * rows * columns;
-        let cells = if left.cells[0].is_float() {
+        let cells = if left.cells.first().is_some_and(Datum::is_float) {
             self.trace.remark(Exactness::Approximate, FLOAT_SUMS);
             let mut reals = |cells: &[Datum]| cells.iter().map(|cell| self.real(cell)).collect::<Ran<Vec<_>>>();
             let (left, right) = (Factors::new(reals(&left.cells)?), Factors::new(reals(&right.cells)?));
@@ -156,6 +167,9 @@ impl Interpreter<'_> {
 
     /// Stores a matrix in all the lanes of a variable, as D.
     pub(super) fn scatter(&mut self, place: NodeId, matrix: &MatrixValue) -> Ran<()> {
+        if self.is_trial {
+            return Ok(());
+        }
         let index = self.variables.iter().position(|bound| Some(bound.name) == root(place));
         let Some((index, operand)) = index.and_then(|index| Some((index, self.variables[index].matrix.clone()?)))
         else {

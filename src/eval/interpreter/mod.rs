@@ -69,6 +69,8 @@ struct BoundVariable {
 
 pub struct Interpreter<'a> {
     pub trace: Trace,
+    /// The run is only to show the types that operands are read as, so its matrices have no elements.
+    pub is_trial: bool,
     target: TargetId,
     lanes: usize,
     spaces: &'a mut dyn Spaces,
@@ -99,6 +101,7 @@ impl<'a> Interpreter<'a> {
             lanes,
             spaces,
             trace: Trace::default(),
+            is_trial: false,
             variables: Vec::new(),
             lane: None,
             visited: None,

@@ -125,6 +125,9 @@ impl Interpreter<'_> {
         let Portion { whole, value: old, low, data_type } = self.portion(place)?;
         let data_type = data_type.unwrap_or(DataType::raw(WORD_BITS));
         let merge = |old: &Datum, part: &Datum| {
+            if low == 0 && old.data_type() == Some(data_type) {
+                return part.view(data_type);
+            }
             let bits = with_bits(old.bits()?, low, data_type.bits(), part.bits()?);
             Ok(old.data_type().map_or_else(|| Datum::Integer(bits.clone()), |own| Datum::new(&bits, own)))
         };
@@ -148,7 +151,9 @@ impl Interpreter<'_> {
                 let part = self.passed(index, value, data_type)?;
                 let lanes = self.lanes_written(whole, index)?;
                 let bound = &mut self.variables[index];
-                for slot in (0..bound.written.len()).filter(|slot| lanes >> slot & 1 == 1) {
+                let reached =
+                    lanes.trailing_zeros() as usize..bound.written.len().min(64 - lanes.leading_zeros() as usize);
+                for slot in reached.filter(|slot| lanes >> slot & 1 == 1) {
                     let old = bound.written[slot].as_ref().unwrap_or(&bound.variable.values[slot]);
                     bound.written[slot] = Some(merge(old, &part)?);
                 }

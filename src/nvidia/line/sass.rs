@@ -15,6 +15,17 @@ impl ParsedLine {
         SassCall::read(self.entry, &self.modifiers(), &self.text, &self.operand_spans(), self.targets)
     }
 
+    /// A warning, if a pair of registers starts at an odd one, or a longer run at no multiple of four.
+    pub fn misalignment(&self) -> Option<String> {
+        let mut runs = self.sass_call().operands.into_iter().flat_map(|operand| operand.registers);
+        let run = runs.find(|run| {
+            let alignment = run.numbers.len().next_power_of_two().min(4) as u32;
+            matches!(&*run.file, "R" | "UR") && run.numbers.start % alignment != 0
+        })?;
+        let first = format!("{}{}", run.file, run.numbers.start);
+        Some(format!("{first} starts several registers and is not aligned as in compiled code, so a GPU may refuse it"))
+    }
+
     pub(super) fn sass_pieces(&self) -> Vec<LinePiece> {
         let mut all = Vec::new();
         let call = self.sass_call();

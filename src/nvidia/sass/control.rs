@@ -1,6 +1,7 @@
 //! The 21 bits with which the compiler schedules an instruction. Their layout is the same from Maxwell on.
 
 use crate::db::sass::SassForm;
+use crate::db::sass_bits::{CONTROL, CONTROL_LOW};
 use std::fmt;
 use std::ops::Range;
 
@@ -23,11 +24,11 @@ pub struct Control {
 }
 
 impl Control {
-    pub const WIDTH: u8 = 21;
+    pub const WIDTH: u8 = CONTROL.count_ones() as u8;
     /// Where they start in a 128-bit instruction.
-    pub const LOW: u8 = 105;
+    pub const LOW: u8 = CONTROL_LOW as u8;
     /// Their places in a 128-bit instruction, and those of the reuse flags alone.
-    pub const MASK: u128 = ((1 << Self::WIDTH) - 1) << Self::LOW;
+    pub const MASK: u128 = CONTROL;
     pub const REUSE: u128 = 0xf << (Self::LOW + 17);
     /// They are legal for every instruction, and change no text.
     pub const PLAIN: Self =

@@ -126,13 +126,15 @@ impl SassInstruction {
         let grammar = self.form.grammar();
         let Some(usual) = grammar.usual.as_ref().filter(|_| self.is_complete()) else { return false };
         // Nearly any 64 bits have a text, so there the modifiers must be close to the commonest.
-        let mut modifiers = 0;
-        walk(&grammar.text, self.bits, &mut |step| match step {
-            TextStep::Choice(choice) if choice.test.asks == Asked::Value => modifiers |= choice.test.mask.bits(),
-            _ => {}
-        });
-        let distance = ((self.bits ^ grammar.example.to_native()) & modifiers & !Control::MASK).count_ones();
-        if self.family.size == 64 && (grammar.seen.is_empty() || distance > 1) {
+        let distance = || {
+            let mut modifiers = 0;
+            walk(&grammar.text, self.bits, &mut |step| match step {
+                TextStep::Choice(choice) if choice.test.asks == Asked::Value => modifiers |= choice.test.mask.bits(),
+                _ => {}
+            });
+            ((self.bits ^ grammar.example.to_native()) & modifiers & !Control::MASK).count_ones()
+        };
+        if self.family.size == 64 && (grammar.seen.is_empty() || distance() > 1) {
             return false;
         }
         let hidden: u128 = self.hidden_fields().iter().fold(0, |bits, field| bits | field.mask.bits());
@@ -141,10 +143,10 @@ impl SassInstruction {
 
     /// The targets on which its bits have this text. Chips of one family differ in some forms.
     pub fn targets(&self) -> TargetSet {
-        let text = self.text();
+        let text = std::cell::LazyCell::new(|| self.text());
         let is_alike = |&form: &&'static SassForm| {
             std::ptr::eq(form, self.form)
-                || self.family.instruction(form, self.bits, self.address, self.control).text() == text
+                || self.family.instruction(form, self.bits, self.address, self.control).text() == *text
         };
         self.family.forms_with(self.bits).filter(is_alike).map(|form| *form.targets).collect()
     }

@@ -149,11 +149,10 @@ impl Farthest {
 impl SassInstruction {
     /// The field of a descriptor that its text leaves out.
     fn hidden_descriptor(&self) -> Option<&'static SassField> {
-        let shown = self.family.of_word(self.form, self.word() | SHOWS_DESCRIPTOR, self.address);
         if self.family.size == 64 || self.form.grammar().listed_bits(self.bits) & SHOWS_DESCRIPTOR & !self.bits == 0 {
             return None;
         }
-        let (text, pieces) = shown.pieces();
+        let (text, pieces) = self.family.of_word(self.form, self.word() | SHOWS_DESCRIPTOR, self.address).pieces();
         let descriptor = pieces.into_iter().find(|piece| text[..piece.place.start].ends_with("desc["));
         descriptor.map(|piece| piece.field).filter(|_| !self.text().contains("desc["))
     }

@@ -29,7 +29,8 @@ const SIDE_BY_SIDE_COLUMNS: u16 = 104;
 /// A reader who has moved by one row likely does so again, and that row's page is made between the keys.
 enum Upcoming {
     Unknown,
-    Wanted(usize),
+    /// With the page that was left, which is freed between the keys too.
+    Wanted(usize, Option<Box<Pane>>),
     Ready(usize, Box<Pane>),
 }
 
@@ -111,14 +112,16 @@ impl Browser {
         self.followed = None;
         self.page.reset();
         let row = self.list.selection.selected;
-        match std::mem::replace(&mut self.upcoming, Upcoming::Unknown) {
-            Upcoming::Ready(ready, pane) if ready == row && !self.list.is_welcoming => {
-                self.page.show_prepared(*pane, &self.list)
+        let left = match std::mem::replace(&mut self.upcoming, Upcoming::Unknown) {
+            Upcoming::Ready(ready, mut pane) if ready == row && !self.list.is_welcoming => {
+                self.page.swap_in(&mut pane, &self.list);
+                Some(pane)
             }
-            _ => self.settle(),
-        }
+            _ => None,
+        };
+        self.settle();
         if rows.unsigned_abs() == 1 {
-            self.upcoming = Upcoming::Wanted(row.saturating_add_signed(rows));
+            self.upcoming = Upcoming::Wanted(row.saturating_add_signed(rows), left);
         }
     }
 
@@ -311,7 +314,8 @@ impl Screen for Browser {
     }
 
     fn work(&mut self) -> bool {
-        if let Upcoming::Wanted(row) = self.upcoming {
+        if let Upcoming::Wanted(row, ref mut left) = self.upcoming {
+            *left = None;
             let pane = self.page.prepare(|| self.list.answer.page(row, self.list.context, 0));
             self.upcoming = pane.map_or(Upcoming::Unknown, |pane| Upcoming::Ready(row, pane.into()));
         }

@@ -57,7 +57,7 @@ pub fn waits(folder: &Path) -> Result<()> {
             for kind in mutant.kinds(&findings) {
                 let count = tally.entry(kind).or_default();
                 *count += 1;
-                if *count <= MISSES_SHOWN && kind.contains("MISSED") {
+                if *count <= MISSES_SHOWN && (kind.contains("MISSED") || kind.contains("looser")) {
                     let around = &mutant.code[mutant.wait.saturating_sub(6)..(mutant.wait + 3).min(mutant.code.len())];
                     println!("{target}, {kind}, {:?}:\n{}\n", mutant.raised, around.join("\n"));
                 }
@@ -71,6 +71,7 @@ pub fn waits(folder: &Path) -> Result<()> {
     fillers.report()?;
     ensure!(sum("false alarms") == 0, "the listings have findings as they are");
     ensure!(sum("stricter") == 0, "a count is stricter than the compiler's");
+    ensure!(sum("no known cause") == 0, "a count is looser than the compiler's, for no known cause");
     ensure!(found > 0 && found >= 99 * missed, "fewer than 99% were found");
     Ok(())
 }
@@ -210,6 +211,23 @@ impl Mutant<'_> {
         })
     }
 
+    /// What else than the next instruction's registers may have decided a count of 0.
+    fn why_looser(&self) -> &'static str {
+        let (above, below) = (self.above().next().unwrap_or_default(), self.code.get(self.wait + 1));
+        match self.code[self.wait] {
+            "s_waitcnt vmcnt(0)" if below.is_some_and(|line| line.starts_with(".L")) => {
+                "count looser than llc's, which waits ahead of a loop for all of it"
+            }
+            "s_waitcnt vmcnt(0)" if above.contains("_store_") && above.ends_with("sc0 sc1") => {
+                "count looser than llc's, which also waits for a volatile store"
+            }
+            "s_waitcnt vmcnt(0) lgkmcnt(0)" if above.starts_with("flat_") => {
+                "count looser than llc's, which knows that a flat address may be in LDS"
+            }
+            _ => "count looser than llc's, for no known cause",
+        }
+    }
+
     fn kinds(&self, findings: &[Value]) -> Vec<&'static str> {
         let own = counts(self.code[self.wait]);
         if let Some(first) = findings.iter().find(|finding| finding["change"] == "wait") {
@@ -219,7 +237,7 @@ impl Mutant<'_> {
             let compared =
                 compared.filter_map(|(counter, count)| Some(count.cmp(own.get(counter)?))).map(|order| match order {
                     std::cmp::Ordering::Equal => "count asked for at the next instruction: equal to llc's",
-                    std::cmp::Ordering::Greater => "count asked for at the next instruction: looser than llc's",
+                    std::cmp::Ordering::Greater => self.why_looser(),
                     std::cmp::Ordering::Less => "count asked for at the next instruction: stricter than llc's",
                 });
             let kind = if self.raised.is_some() {

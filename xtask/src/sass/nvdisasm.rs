@@ -1,6 +1,7 @@
 //! Has `nvdisasm` list words that the project makes itself.
 
 use super::listing;
+pub use super::sass_bits::{CONTROL, CONTROL_LOW};
 use crate::tools::run;
 use anyhow::{Result, bail};
 use rayon::prelude::*;
@@ -8,9 +9,6 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// Where the control bits of a word are. Those of a 64-bit instruction are kept there too.
-pub const CONTROL_LOW: u32 = 105;
-pub const CONTROL: u128 = ((1 << 21) - 1) << CONTROL_LOW;
 /// The control bits of an instruction that stalls for one cycle and uses no scoreboard.
 pub const PLAIN_CONTROL: u128 = 0x7f1 << CONTROL_LOW;
 /// The yield bit and the reuse flags. Before Volta, whether the others are legal depends on the next instruction.
