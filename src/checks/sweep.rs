@@ -2,9 +2,9 @@
 
 use super::finding::{Finding, Impact};
 use super::porting::PortCheck;
-use super::timing::{Timing, side_by_side};
+use super::timing::Timing;
 use crate::db::{Isa, Scope, TargetSet};
-use crate::program::{Program, Statement};
+use crate::program::{Program, RoutineReader, Statement};
 use crate::progress::SharedProgress;
 use rayon::prelude::*;
 use std::ops::Range;
@@ -44,11 +44,7 @@ impl PortCheck {
     ) -> Result<String, E> {
         let (mut total, progress) = (Tally::default(), SharedProgress::new("checking", program.line_count()));
         for batch in stretches(program).chunks(STRETCHES_AT_A_TIME) {
-            let tallies: Vec<_> = match batch {
-                [only] if only.len() < STRETCH_LINES => vec![self.stretch(program, only.clone(), &progress)],
-                _ => batch.par_iter().map(|lines| self.stretch(program, lines.clone(), &progress)).collect(),
-            };
-            for mut tally in tallies {
+            for mut tally in on_all_cores(batch, |lines| self.stretch(program, lines, &progress)) {
                 for (line, finding) in tally.findings.drain(..) {
                     report(PlacedFinding { line, statements: &program.statements(line), finding })?;
                 }
@@ -59,28 +55,60 @@ impl PortCheck {
     }
 
     fn stretch(&self, program: &Program, lines: Range<usize>, progress: &SharedProgress) -> Tally {
-        let along_paths = || {
-            let mut timing = Timing::default();
-            program.routines_among(lines.clone()).for_each(|routine| timing.append(self.timing(program, routine)));
-            timing
-        };
-        let line_by_line = || {
-            let mut tally = Tally::default();
-            for line in lines.clone() {
-                progress.pass_line(line);
-                self.line(program, line, &mut tally);
-            }
-            tally
-        };
-        let (mut timing, mut tally) = side_by_side(lines.len(), along_paths, line_by_line);
-        tally.disputed = timing.findings.iter().filter(|(_, one)| one.impact == Impact::Disputed).count();
-        tally.findings.append(&mut timing.findings);
+        let mut tally = Tally::default();
+        if program.kernels().is_empty() {
+            tally.add(self.lines(program, lines.clone(), None, progress));
+        }
+        program.routines_among(lines).for_each(|routine| tally.add(self.routine(program, routine, progress)));
         tally.findings.sort_by_key(|(line, _)| *line);
-        Tally { timing, ..tally }
+        tally
     }
 
-    fn line(&self, program: &Program, line: usize, tally: &mut Tally) {
-        let statements = program.statements(line);
+    /// Checks each line, and then the paths through them.
+    fn routine(&self, program: &Program, lines: Range<usize>, progress: &SharedProgress) -> Tally {
+        let (chips, is_guess) = self.chips(program, lines.start);
+        let mut readers = chips.iter().map(|chip| RoutineReader::new(program, lines.clone(), chip, self.options));
+        let mut first = readers.next();
+        let mut tally = self.lines(program, lines.clone(), first.as_mut(), progress);
+        let routines = first.into_iter().chain(readers).map(|reader| reader.finish(program).into());
+        tally.timing = self.weigh(Timing::of(routines, is_guess));
+        tally.disputed = tally.timing.findings.iter().filter(|(_, one)| one.impact == Impact::Disputed).count();
+        tally.findings.append(&mut tally.timing.findings);
+        tally
+    }
+
+    /// A reader is given the same statements, so that no line is taken apart twice.
+    fn lines(
+        &self,
+        program: &Program,
+        lines: Range<usize>,
+        mut reader: Option<&mut RoutineReader>,
+        progress: &SharedProgress,
+    ) -> Tally {
+        let piece = |start: usize| start..lines.end.min(start + STRETCH_LINES);
+        let (pieces, mut total) = (Vec::from_iter(lines.clone().step_by(STRETCH_LINES).map(piece)), Tally::default());
+        for batch in pieces.chunks(STRETCHES_AT_A_TIME) {
+            let check = |lines: Range<usize>| {
+                let (mut tally, mut steps) = (Tally::default(), Vec::with_capacity(lines.len()));
+                for line in lines {
+                    progress.pass_line(line);
+                    let statements = program.statements(line);
+                    self.line(program, line, &statements, &mut tally);
+                    steps.extend(statements.iter().filter_map(|statement| reader.as_ref()?.step(program, statement)));
+                }
+                (tally, steps)
+            };
+            for ((tally, steps), piece) in on_all_cores(batch, check).into_iter().zip(batch) {
+                total.add(tally);
+                if let Some(reader) = &mut reader {
+                    reader.add(steps, piece.end);
+                }
+            }
+        }
+        total
+    }
+
+    fn line(&self, program: &Program, line: usize, statements: &[Statement], tally: &mut Tally) {
         if statements.is_empty() {
             tally.findings.extend(self.declaration(program, line).map(|finding| (line, finding)));
         }
@@ -97,6 +125,14 @@ impl PortCheck {
     }
 }
 
+/// A single share of the work is not worth waking a thread for.
+fn on_all_cores<T: Send>(shares: &[Range<usize>], work: impl Fn(Range<usize>) -> T + Sync) -> Vec<T> {
+    match shares {
+        [only] => vec![work(only.clone())],
+        _ => shares.par_iter().cloned().map(&work).collect(),
+    }
+}
+
 /// All the lines, cut between routines into shares of work for a thread.
 fn stretches(program: &Program) -> Vec<Range<usize>> {
     let mut starts = vec![0];
@@ -110,7 +146,8 @@ fn stretches(program: &Program) -> Vec<Range<usize>> {
 }
 
 impl Tally {
-    fn add(&mut self, other: Self) {
+    fn add(&mut self, mut other: Self) {
+        self.findings.append(&mut other.findings);
         self.checked += other.checked;
         self.partial += other.partial;
         self.unread += other.unread;

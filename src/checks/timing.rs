@@ -161,7 +161,7 @@ impl Timing {
 }
 
 /// Does two jobs on so many lines, on two threads if that is worth waking one.
-pub(super) fn side_by_side<First: Send, Second: Send>(
+fn side_by_side<First: Send, Second: Send>(
     lines: usize,
     first: impl FnOnce() -> First + Send,
     second: impl FnOnce() -> Second + Send,

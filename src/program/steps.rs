@@ -15,6 +15,8 @@ use crate::instruction::Value;
 use std::ops::Range;
 use std::sync::Arc;
 
+const LINES_AT_A_TIME: usize = 4096;
+
 pub struct RoutineReader {
     target: TargetId,
     options: Options,
@@ -22,6 +24,14 @@ pub struct RoutineReader {
     /// The last comes first.
     junctions: Vec<Junction>,
     list: StepList,
+}
+
+/// A statement's step, before it has its place among the others. Any thread can make one.
+pub struct LooseStep {
+    step: Step,
+    spot: Spot,
+    /// The place that it names, if it names one and that is known.
+    destination: Option<Spot>,
 }
 
 struct StepList {
@@ -43,7 +53,8 @@ impl Program {
     /// The flow among some lines, for which only the branches need to be read.
     pub fn flow_graph(&self, lines: Range<usize>) -> FlowGraph {
         let mut list = StepList::new(lines.clone());
-        lines.flat_map(|line| self.statements(line)).for_each(|statement| list.add(self, &statement, None));
+        let statements = lines.flat_map(|line| self.statements(line));
+        statements.for_each(|statement| list.add(LooseStep::new(self, &statement, None)));
         list.finish().1
     }
 }
@@ -58,22 +69,32 @@ impl RoutineReader {
     /// Reads on for at most so many lines, and says whether any are left.
     pub fn read(&mut self, program: &Program, count: usize) -> bool {
         let lines = self.unread.start..self.unread.end.min(self.unread.start.saturating_add(count));
-        self.unread.start = lines.end;
-        for statement in lines.flat_map(|line| program.statements(line)) {
-            if !statement.isa.targets().contains(self.target) || program.is_left_out(statement.line, self.target) {
-                continue;
-            }
-            while let Some(junction) = self.junctions.pop_if(|junction| junction.spot.0 < statement.line) {
-                self.list.add_seam(junction);
-            }
-            let operation = self.operation(program, &statement);
-            self.list.add(program, &statement, operation);
-        }
+        let (end, statements) = (lines.end, lines.flat_map(|line| program.statements(line)));
+        let steps = statements.filter_map(|statement| self.step(program, &statement)).collect();
+        self.add(steps, end);
         !self.unread.is_empty()
     }
 
+    /// `None` for a statement that is not assembled for the target.
+    pub fn step(&self, program: &Program, statement: &Statement) -> Option<LooseStep> {
+        let is_there =
+            statement.isa.targets().contains(self.target) && !program.is_left_out(statement.line, self.target);
+        is_there.then(|| LooseStep::new(program, statement, self.operation(program, statement)))
+    }
+
+    /// Takes the steps of the next lines, as far as the line `end`.
+    pub fn add(&mut self, steps: Vec<LooseStep>, end: usize) {
+        self.unread.start = end;
+        for loose in steps {
+            while let Some(junction) = self.junctions.pop_if(|junction| junction.spot.0 < loose.step.line) {
+                self.list.add_seam(junction);
+            }
+            self.list.add(loose);
+        }
+    }
+
     pub fn finish(mut self, program: &Program) -> Routine {
-        self.read(program, usize::MAX);
+        while self.read(program, LINES_AT_A_TIME) {}
         if !self.list.steps.is_empty() {
             self.junctions.drain(..).rev().for_each(|junction| self.list.add_seam(junction));
         }
@@ -117,6 +138,22 @@ impl RoutineReader {
     }
 }
 
+impl LooseStep {
+    fn new(program: &Program, statement: &Statement, operation: Option<Arc<Operation>>) -> Self {
+        let may_leave = statement.entry.is_some_and(|entry| !entry.get().behaviour.flows.is_empty());
+        let (mut exit, mut destination) = (Exit::ONWARD, None);
+        if let Some(instruction) = may_leave.then(|| program.instruction(statement)).flatten() {
+            (exit.flow, exit.falls_through) = (instruction.flow, instruction.falls_through());
+            if exit.flow.has_destination() {
+                let local = program.local_destination(statement, &instruction);
+                destination = local.or_else(|| Some((program.destination(statement, &instruction)?, 0)));
+            }
+        }
+        let step = Step { line: statement.line, operation, control: statement.control, exit, seam: None };
+        Self { step, spot: (statement.line, statement.piece), destination }
+    }
+}
+
 impl StepList {
     fn new(lines: Range<usize>) -> Self {
         Self { lines, steps: Vec::new(), spots: Vec::new(), branches: Vec::new() }
@@ -135,19 +172,10 @@ impl StepList {
         self.steps.push(Step { line: spot.0, operation: None, control: None, exit, seam: Some(seam) });
     }
 
-    fn add(&mut self, program: &Program, statement: &Statement, operation: Option<Arc<Operation>>) {
-        let may_leave = statement.entry.is_some_and(|entry| !entry.get().behaviour.flows.is_empty());
-        let mut exit = Exit::ONWARD;
-        if let Some(instruction) = may_leave.then(|| program.instruction(statement)).flatten() {
-            (exit.flow, exit.falls_through) = (instruction.flow, instruction.falls_through());
-            if exit.flow.has_destination() {
-                let local = program.local_destination(statement, &instruction);
-                let spot = local.or_else(|| Some((program.destination(statement, &instruction)?, 0)));
-                self.branches.push((self.steps.len(), spot));
-            }
-        }
-        self.steps.push(Step { line: statement.line, operation, control: statement.control, exit, seam: None });
-        self.spots.push((statement.line, statement.piece));
+    fn add(&mut self, LooseStep { step, spot, destination }: LooseStep) {
+        self.branches.extend(step.exit.flow.has_destination().then_some((self.steps.len(), destination)));
+        self.steps.push(step);
+        self.spots.push(spot);
     }
 
     fn finish(self) -> (Vec<Step>, FlowGraph) {

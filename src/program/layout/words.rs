@@ -1,7 +1,8 @@
 //! Words and numbers, as every layout has them.
 
 pub fn is_in_name(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$')
+    // Branches on the kind of each letter would often be mispredicted.
+    byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b'.') | (byte == b'$')
 }
 
 /// The name that starts a text, and the rest.

@@ -12,6 +12,7 @@ const RUNS: usize = 7;
 /// The silence that ends the answer to a key.
 const QUIET: Duration = Duration::from_millis(60);
 const DOWN: &str = "\x1b[B";
+const ERASE: &str = "\x7f";
 const TRY: &str = "\x1b[19~";
 const QUERY: [&str; 6] = ["f", "m", "a", "f", "3", "2"];
 
@@ -77,14 +78,44 @@ pub fn typed_key(product: &Product) -> Result<f64> {
     Ok(press(&mut start(&product.0, &[], "buffer_atomic").0, &QUERY)?[0])
 }
 
+/// Starts the browser, and presses the keys that lead to a view.
+fn open(product: &Product, arguments: &[&str], opening: &[&str]) -> (Session, f64) {
+    let (mut session, first_frame) = start(&product.0, arguments, "quit");
+    for keys in opening {
+        session.send(keys);
+        session.settle(15 * QUIET);
+    }
+    (session, first_frame)
+}
+
+/// A key that changes a value in the try view, beside Down in the list. All 64 lanes have different values.
+pub fn try_view(product: &Product) -> Result<()> {
+    let steps = ["shr:1", "shr:2", "shr:4", "shr:8", "bcast:15 row_mask:0xa", "bcast:31 row_mask:0xc"];
+    let steps = steps.map(|control| format!("v_add_f32_dpp v0, v0, v0 row_{control}\n")).concat();
+    let reduction = format!("\x1b[200~{steps}v_mul_f32 v1, v0, v0\nv_readlane_b32 s0, v1, 63\x1b[201~");
+    let lines = [
+        "v_fma_f32",
+        "v_add_f32_dpp v0, v1, v1 row_shr:1",
+        "v_perm_b32",
+        "v_mfma_f32_16x16x16_f16",
+        "v_mfma_f32_32x32x8_f16",
+    ];
+    let (mut list, _) = open(product, &["-a", "gfx942", "v_"], &[]);
+    heading("Down, in ms", "try view");
+    for (name, code) in lines.map(|line| (line, line)).into_iter().chain([("a reduction of eight lines", &*reduction)])
+    {
+        let (mut view, _) = open(product, &["-a", "gfx942"], &[code, TRY, "lane+1"]);
+        let pair = |_| Ok([press(&mut list, &[DOWN; 4])?[0], press(&mut view, &["1", ERASE, "2", ERASE])?[0]]);
+        compare(name, &(0..RUNS).map(pair).collect::<Result<Vec<_>>>()?);
+    }
+    Ok(())
+}
+
 /// Each view: how it is reached, and then one key ten times.
 pub fn views(product: &Product, corpus: &Path) -> Result<()> {
     let (tenth, text) = (corpus.with_file_name("tenth.s"), std::fs::read_to_string(corpus)?);
     std::fs::write(&tenth, text.lines().take(super::INSTRUCTIONS / 10).collect::<Vec<_>>().join("\n"))?;
     let (whole, tenth) = (corpus.to_string_lossy(), tenth.to_string_lossy());
-    let steps = ["shr:1", "shr:2", "shr:4", "shr:8", "bcast:15 row_mask:0xa", "bcast:31 row_mask:0xc"];
-    let steps = steps.map(|control| format!("v_add_f32_dpp v0, v0, v0 row_{control}\n")).concat();
-    let reduction = format!("\x1b[200~{steps}v_mul_f32 v1, v0, v0\nv_readlane_b32 s0, v1, 63\x1b[201~");
     let [cubin, ptx, host, kernels] = ["large.cubin", "large.ptx", "cuda-host.o", "clang.s"]
         .map(|name| corpus.with_file_name(name).to_string_lossy().into_owned());
     let views: &[(&str, &[&str], &[&str], &str)] = &[
@@ -96,11 +127,6 @@ pub fn views(product: &Product, corpus: &Path) -> Result<()> {
         ("diff", &["-a", "gfx942", "diff:gfx1201"], &[], DOWN),
         ("stacked diagrams", &["-a", "gfx942", "v_"], &["\r", "s", "gfx1201", "\r", "/"], DOWN),
         ("matrix layout", &["-a", "gfx942", "v_mfma_f32_32x32x8_f16"], &["\r", "L"], "j"),
-        ("try view: DPP in wave64", &["-a", "gfx942", "v_add_f32_dpp v0, v1, v1 row_shr:1"], &[TRY, "lane+1"], "1"),
-        ("try view: v_perm_b32", &["-a", "gfx942", "v_perm_b32"], &[TRY, "lane+1"], "1"),
-        ("try view: 16x16x16 MFMA", &["-a", "gfx942", "v_mfma_f32_16x16x16_f16"], &[TRY, "lane+1"], "1"),
-        ("try view: 32x32x8 MFMA", &["-a", "gfx942", "v_mfma_f32_32x32x8_f16"], &[TRY, "lane+1"], "1"),
-        ("try view: a reduction of eight lines", &["-a", "gfx942"], &[&reduction, TRY, "lane+1"], "1"),
         ("layout of wgmma", &["-a", "sm_90a", "wgmma.mma_async.m64n256k16.f32.f16.f16"], &["\r", "L"], "j"),
         ("editor of a descriptor", &["-a", "gfx942", "v#"], &["\r", "e"], "l"),
         ("targets' pages", &["kind:target"], &[], DOWN),
@@ -115,13 +141,9 @@ pub fn views(product: &Product, corpus: &Path) -> Result<()> {
     ];
     println!("\n{:LABEL_COLUMNS$} {:>10} {:>10} {:>7}", "Views", "start, ms", "key, ms", "MiB");
     for (name, arguments, opening, key) in views.iter().copied() {
-        let (mut session, first_frame) = start(&product.0, arguments, "quit");
-        for keys in opening {
-            session.send(keys);
-            session.settle(15 * QUIET);
-        }
-        // A digit is typed and erased in turn, so that each key leaves a value that runs.
-        let keys = if key == "1" { [key, "\x7f"].repeat(5) } else { vec![key; 10] };
+        let (mut session, first_frame) = open(product, arguments, opening);
+        // A digit is typed and erased in turn, so that each key leaves a value that can be used.
+        let keys = if key == "1" { [key, ERASE].repeat(5) } else { vec![key; 10] };
         let [time, _] = press(&mut session, &keys).context(name)?;
         println!("{name:LABEL_COLUMNS$} {first_frame:10.2} {time:10.2} {:7.1}", mebibytes(&session, "VmHWM")?);
     }

@@ -44,6 +44,7 @@ pub fn all(arguments: &Arguments) -> Result<()> {
     write_corpus(&product, &arguments.objects, &corpus)?;
     write_other_inputs(&product, arguments, &corpus)?;
     keys::views(&product, &corpus)?;
+    keys::try_view(&product)?;
     editor::beside_browser(&product, &corpus)?;
     commands::all(&product, arguments, &corpus)
 }
