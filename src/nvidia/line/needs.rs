@@ -75,7 +75,8 @@ impl ParsedLine {
 
     pub fn needs(&self) -> Vec<Need> {
         let count = operand_count(self.operands.len());
-        let modifiers = [self.modifiers(), vec![&count]].concat();
+        let mut modifiers = [self.modifiers(), vec![&count]].concat();
+        modifiers.retain(|modifier| !self.ptx.overlooked.iter().any(|own| own == modifier));
         let applies =
             |requirement: &Requirement| has_all(&modifiers, requirement.modifiers.iter().map(|wanted| wanted.as_str()));
         let mut needs = Need::of_instruction(self.entry, applies);

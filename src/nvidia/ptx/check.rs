@@ -17,20 +17,28 @@ enum Agreement {
     Operands(usize, u8),
 }
 
-/// Its operands with their names, or else what is wrong with it. Without `terms`, only the modifiers count.
+/// A statement that keeps to a form.
+pub struct Accepted<'a> {
+    /// The words of its opcode, but for those that are overlooked.
+    pub words: Vec<&'a str>,
+    pub operands: Vec<NamedOperand<'a>>,
+}
+
+/// How a statement is read, or else what is wrong with it. Without `terms`, only the modifiers count.
 pub fn check<'a>(
     grammar: &'a PtxGrammar,
     is_lenient: bool,
     opcode: &str,
     terms: Option<&[PtxTerm]>,
     lookup: NameLookup,
-) -> Result<Vec<NamedOperand<'a>>, String> {
+) -> Result<Accepted<'a>, String> {
     let forms = spelled_forms(grammar, opcode)?;
     terms.into_iter().flatten().try_for_each(|term| well_formed(term, lookup))?;
     let variants = || forms.iter().flat_map(|filled| filled.form.variants.iter().map(move |variant| (filled, variant)));
     let mut nearest: Option<(Agreement, String)> = None;
     for (filled, variant) in variants() {
         let has_count = terms.is_some_and(|terms| terms.len() == variant.len());
+        let accepted = |operands| Ok(Accepted { words: filled.words().collect(), operands });
         let problem = match (filled.broken(variant), terms) {
             (Some(rule), _) => {
                 let is_about_operands =
@@ -38,10 +46,10 @@ pub fn check<'a>(
                 let agreement = if has_count && is_about_operands { Agreement::Count } else { Agreement::None };
                 (agreement, breach(filled, rule, variant))
             }
-            (None, None) => return Ok(Vec::new()),
+            (None, None) => return accepted(Vec::new()),
             (None, Some(terms)) if has_count => {
                 match bind(OperandBinder { filled, variant, lookup, is_lenient, named: Vec::new() }, terms) {
-                    Ok(named) => return Ok(named),
+                    Ok(named) => return accepted(named),
                     Err(problem) => problem,
                 }
             }

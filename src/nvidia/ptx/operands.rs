@@ -54,7 +54,8 @@ pub struct OperandBinder<'a, 'line> {
     pub filled: &'line FilledForm<'a>,
     pub variant: &'a [PtxTerm],
     pub lookup: NameLookup<'line>,
-    /// It lets pass what `ptxas` does with a sum and with the elements of a vector, whatever the instruction.
+    /// It lets pass what `ptxas` does whatever the instruction: with a sum, with the elements of a vector, and with
+    /// `.unified` after the second operand.
     pub is_lenient: bool,
     pub named: Vec<NamedOperand<'a>>,
 }
@@ -63,6 +64,11 @@ impl<'a> OperandBinder<'a, '_> {
     pub fn bind(&mut self, place: usize, pattern: &'a PtxTerm, term: &PtxTerm) -> Result<(), String> {
         if self.filled.is_allowed(&self.filled.group.unchecked, pattern.name().unwrap_or(&pattern.text)) {
             return Ok(());
+        }
+        if let TermKind::Address(parts, Some(suffix)) = &term.kind
+            && (self.is_lenient && place == 1 && suffix == "unified")
+        {
+            return self.bind(place, pattern, &PtxTerm { kind: TermKind::Address(parts.clone(), None), ..term.clone() });
         }
         let unlike = || Err(format!("operand {} must be {}, not {}", place + 1, pattern.text, term.text));
         match (&pattern.kind, &term.kind) {

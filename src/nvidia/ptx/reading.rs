@@ -1,6 +1,6 @@
 //! What becomes of one statement: its operands by name, or why `ptxas` refuses it, and what could not be checked.
 
-use super::check::check;
+use super::check::{Accepted, check};
 use super::declared::DeclaredName;
 use super::modifiers::{conflict, spelled_forms};
 use super::operands::{NameLookup, NamedOperand};
@@ -32,6 +32,8 @@ pub struct PtxReading {
     pub refusal: Option<String>,
     /// How it departs from the syntax in a way that `ptxas` lets pass.
     pub doubt: Option<String>,
+    /// The modifiers that `ptxas` ignores, which therefore need no target.
+    pub overlooked: Vec<String>,
     /// What of it was not checked.
     pub unchecked: Option<String>,
 }
@@ -50,10 +52,11 @@ impl PtxReading {
         let is_cut = !written.is_ended && (text.is_empty() || text.ends_with(',') || is_open);
         let terms = (!is_cut && !GAPS.iter().any(|gap| text.contains(gap))).then(|| PtxTerm::list(text));
         let mut reading = match check(documented, false, opcode, terms.as_deref(), lookup) {
-            Ok(operands) => Self { operands, ..Self::default() },
+            Ok(Accepted { operands, .. }) => Self { operands, ..Self::default() },
             Err(problem) => match check(lenient(), true, opcode, terms.as_deref(), lookup) {
-                Ok(operands) => Self {
+                Ok(Accepted { words, operands }) => Self {
                     operands,
+                    overlooked: opcode.split('.').filter(|word| !words.contains(word)).map(String::from).collect(),
                     doubt: Some(format!("by the syntax {problem}, though ptxas may let it pass")),
                     ..Self::default()
                 },

@@ -30,6 +30,8 @@ pub struct FormGroup {
     pub choices: Vec<(String, Vec<SyntaxWords>)>,
     /// The first that applies to an operand counts.
     pub operands: Vec<OperandRule>,
+    /// What an operand may be besides. All that apply count.
+    pub tolerated: Vec<OperandRule>,
     pub restrictions: Vec<Restriction>,
     /// What `ptxas` reads as one name, so that no modifier can come between its parts.
     pub heads: Vec<String>,
@@ -220,11 +222,12 @@ impl<'a> FilledForm<'a> {
         let is_address = |term: &PtxTerm| matches!(term.kind, TermKind::Address(..)) && term.mentions(name);
         let leads = operands.first().is_some_and(|first| !is_address(first) && first.mentions(name));
         let is_result = rule.is_some_and(|rule| rule.is_result) || (leads && matches!(name, "d" | "p" | "q"));
-        let options = match rule {
+        let mut options = match rule {
             Some(rule) => rule.options.clone(),
             None if operands.iter().any(is_address) => vec![OperandOption::Keyword(OperandKeyword::Address)],
             None => vec![OperandOption::Value(ValueRule::default())],
         };
+        options.extend(self.group.tolerated.iter().filter(applies).flat_map(|rule| rule.options.clone()));
         (is_result, options)
     }
 

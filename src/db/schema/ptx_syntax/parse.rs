@@ -55,10 +55,17 @@ pub fn closing(text: &str) -> usize {
 }
 
 impl PtxGrammar {
-    /// The amendments add their forms, and their other paragraphs go before all that the syntax says.
+    /// The amendments add their forms, and their other paragraphs go before all that the syntax says. One that starts
+    /// with `for:` holds only for the instructions that it names.
     pub fn parse(name: &str, syntax: &str, amendments: &[&str]) -> NotationResult<Self> {
         let is_form = |statement: &String| statement.ends_with(';');
-        let parted = |text: &str| paragraphs(text).into_iter().partition::<Vec<_>, _>(|own| own.iter().any(is_form));
+        let applies = |paragraph: &Vec<String>| {
+            let names = paragraph.first().and_then(|first| first.strip_prefix("for: "));
+            names.is_none_or(|names| names.split(' ').any(|own| own == name))
+        };
+        let parted = |text: &str| {
+            paragraphs(text).into_iter().filter(applies).partition::<Vec<_>, _>(|own| own.iter().any(is_form))
+        };
         let ((own, shared), (added, first)) = (parted(syntax), parted(&amendments.join("\n\n")));
         let group = |own: &Vec<String>| {
             let statements: Vec<_> = first.iter().chain([own]).chain(&shared).flatten().map(String::as_str).collect();
@@ -102,11 +109,14 @@ impl GroupReader<'_> {
             match subject {
                 "starts with" => group.heads.extend(rest.split(' ').map(String::from)),
                 "overlooked" => group.overlooked.push(allowance(words()?)?),
-                "optional" | "waived" => {}
+                "for" | "optional" | "waived" => {}
                 "repeatable" => group.repeatable.extend(words()?),
                 "unchecked" => group.unchecked.push(allowance(list.split(", ").map(String::from).collect())?),
                 "keep their order" => group.ordered.push(words()?),
-                _ => group.operands.push(self.operand_rule(subject, rest)?),
+                _ => match subject.strip_suffix(" also") {
+                    Some(names) => group.tolerated.push(self.operand_rule(names, rest)?),
+                    None => group.operands.push(self.operand_rule(subject, rest)?),
+                },
             }
         } else {
             let split = |&(verb, excludes, is_mutual)| Some((statement.split_once::<&str>(verb)?, excludes, is_mutual));
