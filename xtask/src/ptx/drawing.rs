@@ -7,24 +7,35 @@ use super::ptx_syntax::{
 use fastrand::Rng;
 use std::collections::BTreeSet;
 
-/// Up to so many lines of each form that differ in their opcode or their number of operands.
+/// Lines of each form, with up to so many pairs of an opcode and a number of operands. A pair comes in all its
+/// variants, or else its modifiers would be blamed for what one of them needs, such as a second result.
 pub fn lines(grammar: &PtxGrammar, most: usize, random: &mut Rng) -> Vec<String> {
     let mut all = Vec::new();
     for (group, form) in grammar.forms() {
         let mut seen = BTreeSet::new();
         let size = form.slots.iter().fold(form.variants.len(), |size, slot| size.saturating_mul(slot.values.len()));
-        let drawn = (0..12 * size.min(most)).filter_map(|_| line(group, form, false, random));
-        let is_new = |line: &String| {
-            let (opcode, operands) = super::split(line);
-            seen.insert((opcode.to_owned(), super::opcode::operands(operands).len()))
-        };
-        all.extend(drawn.filter(is_new).take(most));
+        for _ in 0..12 * size.min(most) {
+            let Some((filled, variant)) = fill(group, form, random) else { continue };
+            if seen.len() < most && seen.insert((filled.values.clone(), variant.len())) {
+                let is_alike = |other: &&Vec<_>| other.len() == variant.len() && filled.broken(other).is_none();
+                all.extend(form.variants.iter().filter(is_alike).map(|own| write(&filled, own, false, random)));
+            }
+        }
     }
     all
 }
 
-/// `None` if what was drawn breaks a restriction. A varied line also has constants, variables and typed registers.
-pub fn line(group: &FormGroup, form: &SyntaxForm, is_varied: bool, random: &mut Rng) -> Option<String> {
+/// `None` if what was drawn breaks a restriction. It also has constants, variables and typed registers.
+pub fn varied_line(group: &FormGroup, form: &SyntaxForm, random: &mut Rng) -> Option<String> {
+    fill(group, form, random).map(|(filled, variant)| write(&filled, variant, true, random))
+}
+
+/// Modifiers and a variant of the operands, unless they break a restriction.
+fn fill<'a>(
+    group: &'a FormGroup,
+    form: &'a SyntaxForm,
+    random: &mut Rng,
+) -> Option<(FilledForm<'a>, &'a Vec<PtxTerm>)> {
     let mut values = Vec::new();
     for slot in &form.slots {
         values.push(if slot.is_optional() && random.u8(..5) < 2 {
@@ -34,12 +45,12 @@ pub fn line(group: &FormGroup, form: &SyntaxForm, is_varied: bool, random: &mut 
         }?);
     }
     let (filled, variant) = (FilledForm { group, form, values }, random.choice(&form.variants)?);
-    if filled.broken(variant).is_some() {
-        return None;
-    }
-    let mut drawer = LineDrawer { filled: &filled, variant, is_varied, random };
-    let operands = drawer.terms(variant, ", ");
-    Some(format!("{} {operands}", filled.words().collect::<Vec<_>>().join(".")).trim_end().to_owned() + ";")
+    filled.broken(variant).is_none().then_some((filled, variant))
+}
+
+fn write(filled: &FilledForm, variant: &[PtxTerm], is_varied: bool, random: &mut Rng) -> String {
+    let operands = LineDrawer { filled, variant, is_varied, random }.terms(variant, ", ");
+    format!("{} {operands}", filled.words().collect::<Vec<_>>().join(".")).trim_end().to_owned() + ";"
 }
 
 struct LineDrawer<'a> {

@@ -1,6 +1,6 @@
 //! Compares the product's check of PTX lines with `ptxas`, on lines that are one change away from a valid one.
 
-use super::ptx_syntax::PtxGrammar;
+use super::ptx_syntax::{FormGroup, PtxGrammar, SyntaxForm};
 use super::ptxas::{Assembler, without};
 use super::{Instruction, drawing, mutations};
 use crate::source::targets::Targets;
@@ -28,6 +28,9 @@ pub struct TrialArguments {
     seed: u64,
     #[arg(long, default_value_t = 5000)]
     cases: usize,
+    /// In place of mutated lines, adds every modifier to a line of every form, and looks only for wrong refusals
+    #[arg(long)]
+    sweep: bool,
     /// The program to try, in place of a fresh build
     #[arg(long)]
     product: Option<PathBuf>,
@@ -61,9 +64,15 @@ pub fn try_lines(arguments: &TrialArguments, data: &Path) -> Result<()> {
     let product = arguments.product.clone().map_or_else(|| Product::build("dev"), |path| Ok(Product(path)))?;
     let assemblers = Assembler::for_each_target(&arguments.ptxas, &[], &Targets::read(data)?, data)?;
     let grammars = Instruction::all(data)?.iter().map(Instruction::grammar).collect::<Result<Vec<_>>>()?;
-    let cases = cases(&grammars, &assemblers, arguments.cases, &mut Rng::with_seed(arguments.seed))?;
+    let random = &mut Rng::with_seed(arguments.seed);
 
-    let mut is_good = compare(&product, &assemblers, &cases, "mutated lines")?;
+    let mut is_good = match arguments.sweep {
+        true => sweep(&product, &assemblers, &stray_modifiers(&grammars, &assemblers, random)?)?,
+        false => {
+            let cases = cases(&grammars, &assemblers, arguments.cases, random)?;
+            compare(&product, &assemblers, &cases, "mutated lines")?
+        }
+    };
     for table in &arguments.tables {
         let cases = table_cases(&read(table)?, &assemblers)?;
         is_good &= compare(&product, &assemblers, &cases, &table.display().to_string())?;
@@ -98,14 +107,69 @@ fn compare(product: &Product, assemblers: &[Assembler], cases: &Cases, heading: 
         & alone.report(&format!("{heading}, without declarations"), 0.0))
 }
 
+/// Prints the lines that are wrongly refused, and says whether there are none. Only those that the front end of
+/// `ptxas` takes and the product refuses are assembled all the way, so it can afford a million.
+fn sweep(product: &Product, assemblers: &[Assembler], cases: &Cases) -> Result<bool> {
+    let (mut all, mut taken, mut wronged) = (0, 0, 0);
+    for (&place, lines) in cases {
+        let (assembler, lines) = (&assemblers[place], Vec::from_iter(lines.iter().cloned()));
+        let passed = without(lines.iter().map(String::as_str).collect(), &assembler.complaints(&lines)?);
+        let (module, numbers) = assembler.module(&[&passed])?;
+        let ours = refusals(product, &assembler.target, &module)?;
+        let suspects: BTreeMap<_, _> =
+            passed.iter().zip(numbers).filter_map(|(&line, number)| Some((line, ours.get(&number)?))).collect();
+        let theirs = assembler.refusals(&Vec::from_iter(suspects.keys().copied()))?;
+        for (line, message) in suspects.iter().filter(|(line, _)| !theirs.contains_key(*line)) {
+            println!("wrongly refused\t{}\t{line}\t{message}", assembler.target);
+            wronged += 1;
+        }
+        (all, taken) = (all + lines.len(), taken + passed.len() - theirs.len());
+    }
+    println!("{all} lines with a stray modifier: refuses {wronged} of {taken} that ptxas takes");
+    Ok(wronged == 0)
+}
+
+/// A line of each form with each modifier at its end, for the first and the last assembler that takes it without.
+fn stray_modifiers(grammars: &[PtxGrammar], assemblers: &[Assembler], random: &mut Rng) -> Result<Cases> {
+    let forms = grammars.iter().flat_map(PtxGrammar::forms);
+    let lines: Vec<_> = forms.filter_map(|(group, form)| valid_line(group, form, random)).collect();
+    let (modifiers, mut cases) = (all_modifiers(grammars), Cases::new());
+    for (line, homes) in lines.iter().zip(homes(&lines, assemblers)?) {
+        let (opcode, operands) = line.split_at(line.find([' ', ';']).unwrap_or(line.len()));
+        for &place in homes.first().into_iter().chain(homes.last()) {
+            cases.entry(place).or_default().extend(modifiers.iter().map(|word| format!("{opcode}.{word}{operands}")));
+        }
+    }
+    Ok(cases)
+}
+
+/// In the order of the syntaxes.
+fn all_modifiers(grammars: &[PtxGrammar]) -> Vec<&str> {
+    let mut seen = BTreeSet::new();
+    grammars.iter().flat_map(PtxGrammar::words).map(String::as_str).filter(|word| seen.insert(*word)).collect()
+}
+
+fn valid_line(group: &FormGroup, form: &SyntaxForm, random: &mut Rng) -> Option<String> {
+    (0..200).find_map(|_| drawing::varied_line(group, form, random))
+}
+
+/// For each line, the places of the assemblers that take it.
+fn homes(lines: &[String], assemblers: &[Assembler]) -> Result<Vec<Vec<usize>>> {
+    let mut homes = vec![Vec::new(); lines.len()];
+    for (place, assembler) in assemblers.iter().enumerate() {
+        for index in without((0..lines.len()).collect(), &assembler.complaints(lines)?) {
+            homes[index].push(place);
+        }
+    }
+    Ok(homes)
+}
+
 /// Each line was valid for its assembler before its change, and all instructions are as likely.
 fn cases(grammars: &[PtxGrammar], assemblers: &[Assembler], count: usize, random: &mut Rng) -> Result<Cases> {
-    let mut seen = BTreeSet::new();
-    let modifiers: Vec<_> =
-        grammars.iter().flat_map(PtxGrammar::words).map(String::as_str).filter(|word| seen.insert(*word)).collect();
+    let modifiers = all_modifiers(grammars);
     let draw = |grammar: &PtxGrammar, random: &mut Rng| {
         let (group, form) = random.choice(Vec::from_iter(grammar.forms()))?;
-        (0..200).find_map(|_| drawing::line(group, form, true, random))
+        valid_line(group, form, random)
     };
     let mut pairs = Vec::new();
     while pairs.len() < count {
@@ -113,12 +177,7 @@ fn cases(grammars: &[PtxGrammar], assemblers: &[Assembler], count: usize, random
         pairs.extend(draw(grammar, random).zip(draw(grammar, random)));
     }
     let lines: Vec<_> = pairs.iter().map(|pair| pair.0.clone()).collect();
-    let mut homes = vec![Vec::new(); count];
-    for (place, assembler) in assemblers.iter().enumerate() {
-        without((0..count).collect(), &assembler.complaints(&lines)?)
-            .into_iter()
-            .for_each(|index| homes[index].push(place));
-    }
+    let homes = homes(&lines, assemblers)?;
     let (mut cases, mut found) = (Cases::new(), 0);
     for ((line, sibling), homes) in pairs.iter().zip(&homes).cycle().take(100 * count) {
         let Some(&home) = random.choice(homes).filter(|_| found < count) else { continue };
