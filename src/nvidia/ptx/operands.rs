@@ -68,7 +68,11 @@ impl<'a> OperandBinder<'a, '_> {
         if let TermKind::Address(parts, Some(suffix)) = &term.kind
             && (self.is_lenient && place == 1 && suffix == "unified")
         {
-            return self.bind(place, pattern, &PtxTerm { kind: TermKind::Address(parts.clone(), None), ..term.clone() });
+            return self.bind(
+                place,
+                pattern,
+                &PtxTerm { kind: TermKind::Address(parts.clone(), None), ..term.clone() },
+            );
         }
         let unlike = || Err(format!("operand {} must be {}, not {}", place + 1, pattern.text, term.text));
         match (&pattern.kind, &term.kind) {
