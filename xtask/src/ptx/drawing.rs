@@ -81,6 +81,7 @@ impl LineDrawer<'_> {
             TermKind::Name { name, sign, suffix, .. } => {
                 let (is_result, options) = self.filled.operand(name, self.variant);
                 let is_plain = sign.is_some() || suffix.is_some();
+                // Requirements are learnt from the first option, so a syntax starts with the one that needs least.
                 let option = &options[if self.is_varied && !is_plain { self.random.usize(..options.len()) } else { 0 }];
                 let selectors = suffix.as_ref().and_then(|name| self.filled.group.choice(name));
                 let selector = selectors.and_then(|all| self.random.choice(all)).map(|own| format!(".{}", own[0]));

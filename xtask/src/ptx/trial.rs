@@ -123,9 +123,9 @@ fn sweep(product: &Product, assemblers: &[Assembler], cases: &Cases) -> Result<b
             println!("wrongly refused\t{}\t{line}\t{message}", assembler.target);
             wronged += 1;
         }
-        (all, taken) = (all + lines.len(), taken + passed.len() - theirs.len());
+        (all, taken) = (all + lines.len(), taken + passed.len());
     }
-    println!("{all} lines with a stray modifier: refuses {wronged} of {taken} that ptxas takes");
+    println!("{all} lines with a stray modifier: {taken} pass the front end of ptxas, {wronged} are wrongly refused");
     Ok(wronged == 0)
 }
 
