@@ -7,16 +7,22 @@ use super::ptx_syntax::{
 use fastrand::Rng;
 use std::collections::BTreeSet;
 
-/// Lines of each form, with up to so many pairs of an opcode and a number of operands. A pair comes in all its
-/// variants, or else its modifiers would be blamed for what one of them needs, such as a second result.
+/// Of five optional modifiers, so many are left out.
+const SOME_LEFT_OUT: u8 = 2;
+const MOST_LEFT_OUT: u8 = 4;
+
+/// Lines of each form, with up to so many pairs of an opcode and a number of operands, and as many again of the plainer
+/// ones, which need the least. A pair comes in all its variants, or else its modifiers would be blamed for what one of
+/// them needs, such as a second result.
 pub fn lines(grammar: &PtxGrammar, most: usize, random: &mut Rng) -> Vec<String> {
     let mut all = Vec::new();
     for (group, form) in grammar.forms() {
         let mut seen = BTreeSet::new();
         let size = form.slots.iter().fold(form.variants.len(), |size, slot| size.saturating_mul(slot.values.len()));
-        for _ in 0..12 * size.min(most) {
-            let Some((filled, variant)) = fill(group, form, random) else { continue };
-            if seen.len() < most && seen.insert((filled.values.clone(), variant.len())) {
+        let draws = [SOME_LEFT_OUT, MOST_LEFT_OUT].into_iter().zip([most, 2 * most]);
+        for (left_out, limit) in draws.flat_map(|draw| std::iter::repeat_n(draw, 12 * size.min(most))) {
+            let Some((filled, variant)) = fill(group, form, left_out, random) else { continue };
+            if seen.len() < limit && seen.insert((filled.values.clone(), variant.len())) {
                 let is_alike = |other: &&Vec<_>| other.len() == variant.len() && filled.broken(other).is_none();
                 all.extend(form.variants.iter().filter(is_alike).map(|own| write(&filled, own, false, random)));
             }
@@ -27,18 +33,19 @@ pub fn lines(grammar: &PtxGrammar, most: usize, random: &mut Rng) -> Vec<String>
 
 /// `None` if what was drawn breaks a restriction. It also has constants, variables and typed registers.
 pub fn varied_line(group: &FormGroup, form: &SyntaxForm, random: &mut Rng) -> Option<String> {
-    fill(group, form, random).map(|(filled, variant)| write(&filled, variant, true, random))
+    fill(group, form, SOME_LEFT_OUT, random).map(|(filled, variant)| write(&filled, variant, true, random))
 }
 
 /// Modifiers and a variant of the operands, unless they break a restriction.
 fn fill<'a>(
     group: &'a FormGroup,
     form: &'a SyntaxForm,
+    left_out: u8,
     random: &mut Rng,
 ) -> Option<(FilledForm<'a>, &'a Vec<PtxTerm>)> {
     let mut values = Vec::new();
     for slot in &form.slots {
-        values.push(if slot.is_optional() && random.u8(..5) < 2 {
+        values.push(if slot.is_optional() && random.u8(..5) < left_out {
             slot.values.last()
         } else {
             random.choice(&slot.values)

@@ -67,6 +67,9 @@ impl Assembler {
         let (before, after) = kernel.split_once("${body}").context("the template has no body")?;
         let (mut text, mut lines, mut probe_lines) = (head.to_owned(), head.lines().count(), Vec::new());
         for (number, probes) in kernels.iter().enumerate() {
+            // A local variable makes a stack frame, whose code the line table may give to the probe.
+            let has_local = probes.iter().any(|probe| probe.contains("lmem"));
+            let before = if has_local { before.into() } else { before.replace(".local", "//") };
             let kernel = [&before.replace("${number}", &number.to_string()), &probes.join("\n"), after].concat();
             probe_lines.extend((lines + before.lines().count()..).take(probes.len()));
             lines += kernel.lines().count();
