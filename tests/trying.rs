@@ -203,6 +203,16 @@ fn a_worked_example_runs_on_the_bits_that_it_shows() {
 }
 
 #[test]
+fn the_map_of_bytes_follows_the_selector() {
+    let mut driver = trying("gfx942", "v_perm_b32 v0, v1, v2, v3");
+    driver.size = (100, 60);
+    driver.press_and("down down").type_text("0x0c0c0c04");
+    shows(&mut driver, &["byte 0 is byte 0 of v1"]);
+    driver.press_and("backspace").type_text("1");
+    shows(&mut driver, &["byte 0 is byte 1 of v2"]);
+}
+
+#[test]
 fn a_lane_s_matrix_is_wrapped_and_never_cut_off() {
     let mut driver = trying("gfx942", "v_mfma_f32_32x32x8_f16");
     driver.type_text("lane+1").size = (80, 60);

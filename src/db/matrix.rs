@@ -169,8 +169,13 @@ impl Fragment {
     /// Every lane that holds it.
     pub fn places(&self, element: Element) -> impl Iterator<Item = Place> {
         let place = self.place(element);
+        self.copies().map(move |lane| Place { lane: place.lane | lane, ..place })
+    }
+
+    /// What is added to the first lane of an element for each lane that holds it.
+    pub fn copies(&self) -> impl Iterator<Item = u16> + Clone + use<> {
         let distinct = self.lanes.iter().take_while(|bit| bit.axis != Axis::Copy).count();
-        (0..1 << (self.lanes.len() - distinct)).map(move |copy| Place { lane: place.lane | copy << distinct, ..place })
+        (0..1 << (self.lanes.len() - distinct)).map(move |copy| copy << distinct)
     }
 }
 

@@ -2,7 +2,12 @@
 
 use super::datum::{Ran, Stop};
 use crate::db::data_type::DataType;
-use crate::db::{Element, Fragment, Matrix, Product};
+use crate::db::{Element, Matrix, Place, Product};
+use crate::memo::Memo;
+use std::rc::Rc;
+
+/// Each element in order, with the first lane that holds it and the bit of that lane's registers at which it starts.
+type Places = Rc<[(Element, usize, usize)]>;
 
 /// What an operand is in its instruction's product.
 #[derive(Clone)]
@@ -41,9 +46,14 @@ impl MatrixOperand {
         Some(self.result_element()?.times(1 << fragment.items.len())).filter(|_| fragment.pitch == fragment.item_bits)
     }
 
-    /// Each lane that holds an element, with the bit of its registers at which the element starts.
-    pub fn places(&self, fragment: &Fragment, element: Element) -> impl Iterator<Item = (usize, usize)> {
-        let start = |register, low| 32 * usize::from(register) + usize::from(low) + self.offset;
-        fragment.places(element).map(move |place| (place.lane.into(), start(place.register, place.low)))
+    pub fn places(&self, product: &'static Product) -> Places {
+        thread_local!(static KNOWN: Memo<(*const Product, u8, usize), Places> = Memo::default());
+        let fragment = product.fragment(self.role);
+        let placed = |element| {
+            let Place { lane, register, low, .. } = fragment.place(element);
+            (element, lane.into(), 32 * usize::from(register) + usize::from(low) + self.offset)
+        };
+        let key = (product as *const _, self.role as u8, self.offset);
+        KNOWN.with(|known| known.get_or(key, || product.elements(self.role).map(placed).collect()))
     }
 }

@@ -85,9 +85,8 @@ impl Interpreter<'_> {
             return faulty("a matrix has another shape than its layout");
         }
         let mut cells = Vec::with_capacity(usize::from(product.blocks) * rows * columns);
-        for cell in product.elements(operand.role) {
-            let mut places = operand.places(fragment, cell);
-            let Some((lane, mut low)) = places.next() else { return faulty("an element has no place") };
+        let copies = fragment.copies().map(usize::from);
+        for &(cell, lane, mut low) in operand.places(product).iter() {
             let read = |lane: usize, low| lanes[lane % lanes.len()].get(low, element.bits());
             if let &[positions, set] = sparse {
                 // Each item is a pair, and has two positions of two bits each.
@@ -105,7 +104,7 @@ impl Interpreter<'_> {
                 low += kept * element.bits();
             }
             let bits = read(lane, low);
-            if places.any(|(lane, low)| read(lane, low) != bits) {
+            if copies.clone().skip(1).any(|copy| read(lane | copy, low) != bits) {
                 self.trace.remark(Exactness::Unspecified, "lanes that must hold copies of a matrix differ");
             }
             cells.push(Datum::of_word(bits, element));
@@ -177,13 +176,13 @@ impl Interpreter<'_> {
         };
         let operand = MatrixOperand { role: Matrix::D, ..operand };
         let product = operand.product(None)?;
-        let fragment = product.fragment(Matrix::D);
+        let copies = product.fragment(Matrix::D).copies().map(usize::from);
         let Some(element) = operand.result_element() else { return faulty("D has no type") };
         let before = &self.variables[index].variable.values;
         let (whole, mut lanes) = (before[0].own_type()?, before.iter().map(LaneBytes::new).collect::<Ran<Vec<_>>>()?);
-        for (cell, value) in product.elements(Matrix::D).zip(&matrix.cells) {
+        for (&(_, lane, low), value) in operand.places(product).iter().zip(&matrix.cells) {
             let bits = self.passed(index, value.clone(), element)?.to_u64();
-            operand.places(fragment, cell).for_each(|(lane, low)| lanes[lane].set(low, element.bits(), bits));
+            copies.clone().for_each(|copy| lanes[lane | copy].set(low, element.bits(), bits));
         }
         self.variables[index].written =
             lanes.iter().map(|own| Some(Datum::new(UBig::from_le_bytes(&own.0).as_ibig(), whole))).collect();

@@ -4,7 +4,7 @@ use super::help::help;
 use super::page::PageOverlay;
 use crate::amd::{Encoded, Options, Wave};
 use crate::db::{Flow, TargetSet, UnknownArchitecture};
-use crate::eval::{Evaluation, GivenInput, InputSlot, Ran, Script, SlotRole, Stop};
+use crate::eval::{ByteSource, Evaluation, GivenInput, InputSlot, Ran, Script, SlotRole, Stop};
 use crate::page::{Page, Role, RunFocus};
 use crate::program::{Choice, Item};
 use crate::settings::{Action, KeyPlace};
@@ -60,6 +60,8 @@ pub struct TryView {
     options: Options,
     script: Ran<Script>,
     evaluation: Ran<Evaluation>,
+    /// The map of bytes, with the values that steer it. Making it takes a run of its own.
+    byte_map: Option<(Vec<String>, Option<Vec<ByteSource>>)>,
     cursor: TryRow,
     /// The cursor has just come to a value, which typing therefore replaces.
     is_fresh: bool,
@@ -89,6 +91,7 @@ impl TryView {
             options: choice.options,
             script: Err(unread()),
             evaluation: Err(unread()),
+            byte_map: None,
             cursor: TryRow::Line(code.chosen),
             is_fresh: true,
             shown: code.chosen,
@@ -117,6 +120,7 @@ impl TryView {
         let choice =
             self.target.text().trim().parse().map_err(|error: UnknownArchitecture| Stop::WrongInput(error.to_string()));
         self.script = choice.and_then(|choice| Script::read(&code, &Choice { options: self.options, ..choice }));
+        self.byte_map = None;
         if let Some(slots) = self.script.as_ref().ok().and_then(|script| script.slots().ok()) {
             let input = |slot: InputSlot| {
                 let prompt = Prompt::new(self.typed.get(&slot.name).unwrap_or(&slot.value));
@@ -168,7 +172,11 @@ impl TryView {
             slot.role != SlotRole::Source || slot.given(&slot.value).is_ok_and(|own| own.values.is_uniform())
         };
         let has_map = evaluation.steps.len() == 1 && self.more.text().is_empty() && slots.iter().all(is_alike);
-        Page::tried(evaluation, &self.focus, has_map.then(|| script.byte_map(&slots)).flatten().as_deref(), width)
+        let steering =
+            Vec::from_iter(slots.iter().filter(|own| own.role != SlotRole::Bytes).map(|own| own.value.clone()));
+        self.byte_map.take_if(|(known, _)| *known != steering);
+        let map = has_map.then(|| self.byte_map.get_or_insert_with(|| (steering, script.byte_map(&slots))));
+        Page::tried(evaluation, &self.focus, map.and_then(|(_, map)| map.as_deref()), width)
     }
 
     fn go_to(&mut self, row: TryRow) {
