@@ -7,7 +7,7 @@ use crate::memo::Memo;
 use std::rc::Rc;
 
 /// Each element in order, with the first lane that holds it and the bit of that lane's registers at which it starts.
-type Places = Rc<[(Element, usize, usize)]>;
+type ElementPlaces = Rc<[(Element, usize, usize)]>;
 
 /// What an operand is in its instruction's product.
 #[derive(Clone)]
@@ -46,8 +46,8 @@ impl MatrixOperand {
         Some(self.result_element()?.times(1 << fragment.items.len())).filter(|_| fragment.pitch == fragment.item_bits)
     }
 
-    pub fn places(&self, product: &'static Product) -> Places {
-        thread_local!(static KNOWN: Memo<(*const Product, u8, usize), Places> = Memo::default());
+    pub fn places(&self, product: &'static Product) -> ElementPlaces {
+        thread_local!(static KNOWN: Memo<(*const Product, u8, usize), ElementPlaces> = Memo::default());
         let fragment = product.fragment(self.role);
         let placed = |element| {
             let Place { lane, register, low, .. } = fragment.place(element);
