@@ -31,7 +31,7 @@ pub fn porting(llvm_mc: &Path, folder: &Path) -> Result<()> {
             let findings = findings(&product, &listing, to)?;
             for (number, line) in (1..).zip(listing.lines()).filter(|(_, line)| is_instruction(line)) {
                 let finding = findings.get(&number).unwrap_or(&Value::Null);
-                let stops = matches!(text(&finding["change"]), "missing" | "refused" | "unread");
+                let stops = !finding.is_null();
                 let heading =
                     if answers[line].is_ok() { "taken by LLVM, and passed" } else { "refused by LLVM, and stopped" };
                 tally.record(heading, stops == answers[line].is_err(), || {
@@ -43,10 +43,10 @@ pub fn porting(llvm_mc: &Path, folder: &Path) -> Result<()> {
     tally.finish()
 }
 
+/// Those that stop a line. It can have a wait or a hazard besides.
 fn findings(product: &Product, listing: &str, to: &str) -> Result<HashMap<u64, Value>> {
-    let by_line = |line: &String| {
-        let finding: Value = serde_json::from_str(line)?;
-        Ok((finding["line"].as_u64().unwrap_or_default(), finding))
-    };
-    product.lines(&["view", "--json", "--check", to, "-"], listing)?.iter().map(by_line).collect()
+    let lines = product.lines(&["view", "--json", "--check", to, "-"], listing)?;
+    let mut findings = lines.iter().map(|line| serde_json::from_str(line)).collect::<Result<Vec<Value>, _>>()?;
+    findings.retain(|finding| matches!(text(&finding["change"]), "missing" | "refused" | "unread"));
+    Ok(findings.into_iter().map(|finding| (finding["line"].as_u64().unwrap_or_default(), finding)).collect())
 }
