@@ -2,6 +2,7 @@
 
 use super::operand::{Operand, Table};
 use super::*;
+use std::sync::OnceLock;
 
 impl Database {
     /// The sorted names, from the first that is not before `start`.
@@ -144,6 +145,16 @@ impl TargetId {
     pub fn is_amd(self) -> bool {
         self.generation().family != "nvidia"
     }
+
+    /// Itself, with NVIDIA's plain, `a` and `f` targets of its number. Every line of SASS asks, so it is worked out once.
+    fn same_chip(self) -> TargetSet {
+        static CHIPS: [OnceLock<TargetSet>; u128::BITS as usize] = [const { OnceLock::new() }; u128::BITS as usize];
+        let number = |target: Self| target.name().trim_end_matches(['a', 'f']);
+        *CHIPS[usize::from(self.0)].get_or_init(|| match self.is_amd() {
+            true => self.into(),
+            false => Self::all().filter(|&other| number(other) == number(self)).collect(),
+        })
+    }
 }
 
 impl TargetSet {
@@ -161,14 +172,9 @@ impl TargetSet {
 
     /// Its targets, with the plain, the `a` and the `f` target of one NVIDIA chip together.
     pub fn by_chip(self) -> impl Iterator<Item = Self> {
-        let name = |target: TargetId| target.name().trim_end_matches(['a', 'f']);
         let mut left = self;
         std::iter::from_fn(move || {
-            let first = left.iter().next()?;
-            let chip = left
-                .iter()
-                .filter(|&other| other == first || (!first.is_amd() && name(other) == name(first)))
-                .collect();
+            let chip = left.iter().next()?.same_chip() & left;
             left = left - chip;
             Some(chip)
         })

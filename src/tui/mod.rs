@@ -68,16 +68,13 @@ fn interact(app: &mut App) -> io::Result<Option<String>> {
     let mut painter = Painter::new(crate::settings::locale_is_utf8());
     painter.reset(size()?);
     // Compiling the grammars takes longer than the first frame, so that frame goes without them.
-    terminal::send(painter.paint(|buffer| app.draw(buffer)).as_bytes())?;
+    show(app, &mut painter)?;
     crate::page::warm_up();
     app.highlights = true;
 
     let mut next_look = Instant::now() + WATCH_INTERVAL;
     loop {
-        terminal::send(painter.paint(|buffer| app.draw(buffer)).as_bytes())?;
-        // On a busy machine, the terminal would wait for the work that is meant for the time between keys.
-        std::thread::yield_now();
-        painter.get_ready();
+        show(app, &mut painter)?;
         while !events::is_waiting()? && app.work() {}
         if app.is_stale() || watch_until_input(app, &mut next_look)? {
             continue;
@@ -103,6 +100,14 @@ fn interact(app: &mut App) -> io::Result<Option<String>> {
             }
         }
     }
+}
+
+fn show(app: &mut App, painter: &mut Painter) -> io::Result<()> {
+    terminal::send(painter.paint(|buffer| app.draw(buffer)).as_bytes())?;
+    // If it shares a core with the terminal, that would wait for the work that is meant for the time between keys.
+    std::thread::yield_now();
+    painter.get_ready();
+    Ok(())
 }
 
 /// Writes over the hints. The painter does not know of it.

@@ -101,7 +101,7 @@ pub fn try_view(product: &Product) -> Result<()> {
         "v_mfma_f32_32x32x8_f16",
     ];
     let (mut list, _) = open(product, &["-a", "gfx942", "v_"], &[]);
-    heading("Down, in ms", "try view");
+    println!("\n{:LABEL_COLUMNS$} {:>10} {:>10} {:>7}", "The try view, in ms", "Down", "its key", "ratio");
     for (name, code) in lines.map(|line| (line, line)).into_iter().chain([("a reduction of eight lines", &*reduction)])
     {
         let (mut view, _) = open(product, &["-a", "gfx942"], &[code, TRY, "lane+1"]);

@@ -36,7 +36,10 @@ pub struct Arguments {
 }
 
 pub fn all(arguments: &Arguments) -> Result<()> {
-    let product = Product::build("release")?;
+    let built = Product::build("release")?;
+    // A copy, such as installing makes, starts sooner than the linker's own file, which is cached in smaller pieces.
+    let product = Product(built.0.with_extension("installed"));
+    std::fs::copy(&built.0, &product.0)?;
     let scratch = tempfile::tempdir_in(&arguments.scratch).with_context(|| arguments.scratch.display().to_string())?;
     let corpus = scratch.path().join("corpus.s");
     // First, while this process is small: the cost of starting a child grows with it, and would count on both sides.
