@@ -221,3 +221,10 @@ fn a_lane_s_matrix_is_wrapped_and_never_cut_off() {
     driver.press(&["pagedown"; 20].join(" "));
     shows(&mut driver, &["(64.0, 64.0, 64.0, 64.0)"]);
 }
+
+#[test]
+fn a_register_that_is_read_twice_has_one_grid() {
+    let mut driver = trying("gfx942", "v_add_f32 v0, v1, v1");
+    driver.type_text("lane").size = (100, 60);
+    assert_eq!(driver.screen().lines().filter(|line| line.contains("│ v1 ") && line.contains(" 15")).count(), 1);
+}

@@ -5,6 +5,7 @@ use super::values::{byte_table, cell, remark, typed};
 use super::{Block, Language, Page, Role, Span, Spans, TableRow, Topic, plain};
 use crate::db::data_type::TypeKind;
 use crate::eval::{ByteSource, Datum, Evaluation, MemoryAccess, OperandValues, RanLine, Stop};
+use std::collections::HashSet;
 use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
 
@@ -167,7 +168,10 @@ fn grids(step: &RanLine, lanes: usize, chosen: usize, is_hex: bool) -> (Vec<Lane
     let operands = || step.operands.iter();
     let results =
         operands().filter_map(|own| of_values(own, Role::Strong, own.written.iter().map(Option::as_ref).collect()));
-    let sources = operands().filter_map(|own| of_values(own, Role::Code, own.read.iter().map(Some).collect()));
+    let mut seen = HashSet::new();
+    let sources =
+        operands().filter(|own| own.read.first().is_some_and(|first| seen.insert((&own.text, first.data_type()))));
+    let sources = sources.filter_map(|own| of_values(own, Role::Code, own.read.iter().map(Some).collect()));
     let address = |lane| {
         let access = step.trace.accesses.iter().find(|access| access.lane == Some(lane))?;
         Some(access.address.map_or("out".into(), |address| format!("{address:#x}")))
