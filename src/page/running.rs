@@ -123,8 +123,8 @@ impl Page {
             if result.values.iter().all(|value| value.bits().ok() == result.values[0].bits().ok()) {
                 rows.push([vec![vec![name]], typed(&result.values[0])].concat());
             } else {
-                let cells = result.values.iter().map(|value| Span::plain(cell(value, false))).collect();
-                grids.push(Block::Lanes(LaneGrid::new(name, cells, |_, cell: &Span| cell.clone())));
+                let shown = |_, value: &Datum| Span::plain(cell(value, false));
+                grids.push(Block::Lanes(LaneGrid::new(name, result.values.clone(), shown)));
             }
         }
         let has = |role| slots.iter().any(|slot| slot.role == role);

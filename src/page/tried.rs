@@ -1,13 +1,14 @@
 //! The page of the try view: what one line of a run read, computed and wrote.
 
 use super::lanes::{LaneGrid, UNWRITTEN, in_words};
+use super::span::blanks;
 use super::values::{byte_table, cell, remark, typed};
-use super::{Block, Language, Page, Role, Span, Spans, TableRow, Topic, plain};
+use super::wrapping::width_of;
+use super::{Block, Language, Page, Role, Span, TableRow, Topic, plain};
 use crate::db::data_type::TypeKind;
 use crate::eval::{ByteSource, Datum, Evaluation, MemoryAccess, OperandValues, RanLine, Stop};
 use std::collections::HashSet;
 use std::ops::Range;
-use unicode_width::UnicodeWidthStr;
 
 const GAP: usize = 4;
 
@@ -137,15 +138,14 @@ fn is_overwritten_state(operand: &OperandValues) -> bool {
 fn beside(blocks: Vec<Block>, width: usize) -> Vec<Block> {
     let [left, right] = &blocks[..] else { return blocks };
     let [left, right] = [left, right].map(|block| block.lines(usize::MAX / 2));
-    let columns = |spans: &Spans| spans.iter().map(|span| span.text.width()).sum::<usize>();
-    let [start, rest] = [&left, &right].map(|lines| lines.iter().map(|line| columns(&line.spans)).max().unwrap_or(0));
+    let [start, rest] = [&left, &right].map(|lines| lines.iter().map(|line| width_of(&line.spans)).max().unwrap_or(0));
     if start + GAP + rest > width {
         return blocks;
     }
     let line = |index: usize| {
         let [left, right] =
             [&left, &right].map(|lines| lines.get(index).map(|line| line.spans.clone()).unwrap_or_default());
-        let gap = plain(" ".repeat(start + GAP - columns(&left)));
+        let gap = vec![blanks(start + GAP - width_of(&left))];
         [left, gap, right].concat()
     };
     vec![Block::Lines((0..left.len().max(right.len())).map(line).collect())]

@@ -5,6 +5,7 @@ use crate::db::TargetId;
 use crate::db::data_type::{DataType, TypeKind};
 use crate::db::language::NameId;
 use crate::db::operand::Access;
+use crate::db::sass_bits::ones;
 use crate::db::sass_operands::{OperandSort, SassRole};
 use crate::eval::datum::{Datum, Ran, Stop};
 use crate::eval::input::{GivenValue, GivenValues};
@@ -117,7 +118,7 @@ impl SassArgument {
     /// Its value before any sign, from the bits of its registers.
     pub fn selected(&self, bits: u128) -> Datum {
         let width = self.data_type.element().bits();
-        let element = |(place, low): (usize, &usize)| (bits >> low & u128::MAX >> (128 - width)) << (place * width);
+        let element = |(place, low): (usize, &usize)| (bits >> low & ones(width as u32)) << (place * width);
         Datum::new(&self.lows.iter().enumerate().map(element).sum::<u128>().into(), self.data_type)
     }
 

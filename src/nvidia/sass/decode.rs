@@ -3,7 +3,7 @@
 use super::Control;
 use super::grammar::{TextStep, walk};
 use crate::db::sass::{SassFamily, SassForm};
-use crate::db::sass_bits::{Asked, SassField, SassMask};
+use crate::db::sass_bits::{Asked, SassField, SassMask, ones};
 use crate::db::{EntryId, TargetSet, db};
 use std::ops::Range;
 
@@ -69,7 +69,7 @@ impl SassFamily {
 
     /// A word has the control bits where a 128-bit instruction has them, whatever its own size.
     pub(super) fn of_word(&'static self, form: &'static SassForm, word: u128, address: u64) -> SassInstruction {
-        let bits = word & u128::MAX >> (128 - self.size);
+        let bits = word & ones(self.size.into());
         self.instruction(form, bits, address, Some(Control::of_high_half((word >> 64) as u64)))
     }
 
