@@ -4,7 +4,7 @@ use super::finding::{Finding, Impact};
 use super::porting::PortCheck;
 use super::timing::Timing;
 use crate::db::{Isa, Scope, TargetSet};
-use crate::program::{Program, RoutineReader, Statement};
+use crate::program::{Program, Recurring, RoutineReader, Statement};
 use crate::progress::SharedProgress;
 use rayon::prelude::*;
 use std::ops::Range;
@@ -87,13 +87,23 @@ impl PortCheck {
     ) -> Tally {
         let piece = |start: usize| start..lines.end.min(start + STRETCH_LINES);
         let (pieces, mut total) = (Vec::from_iter(lines.clone().step_by(STRETCH_LINES).map(piece)), Tally::default());
+        let faultless = Recurring::new(program, &lines);
         for batch in pieces.chunks(STRETCHES_AT_A_TIME) {
             let check = |lines: Range<usize>| {
                 let (mut tally, mut steps) = (Tally::default(), Vec::with_capacity(lines.len()));
                 for line in lines {
                     progress.pass_line(line);
-                    let statements = program.statements(line);
+                    let known = faultless.recall(program, line).and(reader.as_ref());
+                    if let Some(step) = known.and_then(|reader| reader.repeated_step(program, line)) {
+                        tally.checked += 1;
+                        steps.push(step);
+                        continue;
+                    }
+                    let (statements, before) = (program.statements(line), tally.remarks());
                     self.line(program, line, &statements, &mut tally);
+                    if tally.remarks() == before {
+                        faultless.keep(program, line, || ());
+                    }
                     steps.extend(statements.iter().filter_map(|statement| reader.as_ref()?.step(program, statement)));
                 }
                 (tally, steps)
@@ -146,6 +156,11 @@ fn stretches(program: &Program) -> Vec<Range<usize>> {
 }
 
 impl Tally {
+    /// How much there is to say, besides that lines were checked.
+    fn remarks(&self) -> usize {
+        self.findings.len() + self.partial + self.foreign
+    }
+
     fn add(&mut self, mut other: Self) {
         self.findings.append(&mut other.findings);
         self.checked += other.checked;

@@ -6,7 +6,7 @@ use std::cell::{Cell, RefCell};
 use std::hash::Hash;
 
 /// A file can have no end of different lines, so a memo starts anew when it has so many.
-const MOST_ANSWERS: usize = 1 << 15;
+const MOST_ANSWERS: usize = 1 << 16;
 
 /// Answers to questions, each in a setting such as a target.
 pub(super) struct Memo<Setting, Question, Answer> {

@@ -3,6 +3,7 @@
 use super::choice::Choice;
 use super::layout::{Notice, ProfileTable, strip_start};
 use super::ptx_names::PtxNames;
+use super::repeats::Repeats;
 use super::statement::Spot;
 use super::symbols::Symbols;
 use crate::amd::{Options, VgprMsb, Wave};
@@ -111,6 +112,7 @@ pub(super) struct Outline {
     pub tables: Timeline<ProfileTable>,
     pub dependent: BTreeMap<usize, Dependent>,
     pub symbols: Symbols,
+    pub repeats: Repeats,
     pub notation: Option<ControlNotation>,
     /// Some control bits mean one thing in Triton's notation and another in maxas's.
     pub notation_matters: bool,
@@ -146,6 +148,15 @@ impl Outline {
         self.inert[..above].last().is_some_and(|lines| lines.contains(&line))
     }
 
+    /// Whether the line that the survey has come to is taken as it stands, and not as a part of something longer.
+    pub fn is_read_alone(&self, line: usize) -> bool {
+        self.closer.is_none()
+            && !self.is_host_code
+            && !self.symbols.is_skipping()
+            && self.tables.at(line).is_none()
+            && self.dependent.last_key_value().is_none_or(|(&last, _)| last < line)
+    }
+
     pub fn note_inert(&mut self, line: usize) {
         match self.inert.last_mut() {
             Some(last) if last.end == line => last.end += 1,
@@ -167,12 +178,14 @@ impl Outline {
         }
         self.add_label(name, line);
         self.set_msb(line, VgprMsb::default());
+        self.repeats.forget_above(line);
         self.described = None;
     }
 
     pub fn set_msb(&mut self, line: usize, msb: VgprMsb) {
         if self.msb_at(line) != msb {
             self.msb.set(line, msb);
+            self.repeats.forget_above(line);
         }
     }
 
@@ -181,6 +194,7 @@ impl Outline {
     }
 
     pub fn note(&mut self, notice: Notice, line: usize) {
+        self.repeats.forget_above(line);
         if !self.is_host_code {
             self.symbols.note(&notice, line);
         }

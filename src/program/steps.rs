@@ -5,6 +5,7 @@ use super::blocks::{Exit, FlowGraph};
 use super::item::Item;
 use super::memo::Memo;
 use super::operation::Operation;
+use super::recurring::Recurring;
 use super::routine::{Routine, Step};
 use super::statement::{Spot, Statement, StatementKind};
 use super::symbols::{Junction, Seam};
@@ -24,6 +25,7 @@ pub struct RoutineReader {
     /// The last comes first.
     junctions: Vec<Junction>,
     list: StepList,
+    operations: Recurring<Option<Arc<Operation>>>,
 }
 
 /// A statement's step, before it has its place among the others. Any thread can make one.
@@ -63,15 +65,21 @@ impl RoutineReader {
     pub fn new(program: &Program, lines: Range<usize>, target: TargetId, options: Options) -> Self {
         let mut junctions = program.outline.symbols.junctions(&lines, target);
         junctions.reverse();
-        Self { target, options, unread: lines.clone(), junctions, list: StepList::new(lines) }
+        let operations = Recurring::new(program, &lines);
+        Self { target, options, unread: lines.clone(), junctions, list: StepList::new(lines), operations }
     }
 
     /// Reads on for at most so many lines, and says whether any are left.
     pub fn read(&mut self, program: &Program, count: usize) -> bool {
         let lines = self.unread.start..self.unread.end.min(self.unread.start.saturating_add(count));
-        let (end, statements) = (lines.end, lines.flat_map(|line| program.statements(line)));
-        let steps = statements.filter_map(|statement| self.step(program, &statement)).collect();
-        self.add(steps, end);
+        let mut steps = Vec::with_capacity(lines.len());
+        for line in lines.clone() {
+            match self.repeated_step(program, line) {
+                Some(step) => steps.push(step),
+                None => steps.extend(program.statements(line).iter().filter_map(|one| self.step(program, one))),
+            }
+        }
+        self.add(steps, lines.end);
         !self.unread.is_empty()
     }
 
@@ -79,7 +87,16 @@ impl RoutineReader {
     pub fn step(&self, program: &Program, statement: &Statement) -> Option<LooseStep> {
         let is_there =
             statement.isa.targets().contains(self.target) && !program.is_left_out(statement.line, self.target);
-        is_there.then(|| LooseStep::new(program, statement, self.operation(program, statement)))
+        let operation = is_there.then(|| self.operation(program, statement))?;
+        self.operations.keep(program, statement.line, || operation.clone());
+        Some(LooseStep::new(program, statement, operation))
+    }
+
+    /// The step of a line that is like one which has been read.
+    pub fn repeated_step(&self, program: &Program, line: usize) -> Option<LooseStep> {
+        let operation = self.operations.recall(program, line)?.clone();
+        let step = Step { line, operation, control: None, exit: Exit::ONWARD, seam: None };
+        Some(LooseStep { step, spot: (line, 0), destination: None })
     }
 
     /// Takes the steps of the next lines, as far as the line `end`.

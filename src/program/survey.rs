@@ -36,9 +36,10 @@ impl Program {
         }
         while self.outline.surveyed < wanted.min(self.line_count()) {
             let line = self.outline.surveyed;
-            let statements =
-                if matches!(self.rows, Rows::Text(_)) { self.survey_text(line) } else { self.survey_code(line) };
-            statements.iter().for_each(|statement| self.note_statement(statement));
+            if !self.survey_repeat(line) {
+                let statements = if self.is_machine_code() { self.survey_code(line) } else { self.survey_text(line) };
+                statements.iter().for_each(|statement| self.note_statement(statement));
+            }
             self.outline.surveyed += 1;
             progress::lines_read(self.outline.surveyed);
         }
@@ -167,6 +168,17 @@ impl Program {
         Vec::from_iter(self.code_statement(code, line))
     }
 
+    /// Says whether a line is a repeat. Amid other instructions, such a line tells nothing new.
+    fn survey_repeat(&mut self, line: usize) -> bool {
+        let (Rows::Text(lines), outline) = (&self.rows, &mut self.outline) else { return false };
+        let is_amid_instructions = outline.is_amid_source && outline.is_amid_code && outline.suspects.is_empty();
+        if !is_amid_instructions || !outline.is_read_alone(line) {
+            return false;
+        }
+        let operations = outline.repeats.note_repeat(lines, line);
+        operations.inspect(|&count| outline.note_instruction(Isa::Amdgpu, count, None, line)).is_some()
+    }
+
     fn survey_text(&mut self, line: usize) -> Vec<Statement> {
         let Rows::Text(lines) = &self.rows else { return Vec::new() };
         let text = lines.line(line);
@@ -215,6 +227,13 @@ impl Program {
         }
         if let Some(name) = row.as_ref().and_then(|row| row.kernel.as_ref()) {
             self.outline.start_kernel(name, line);
+        }
+        if let [only] = &statements[..]
+            && parts == (Parts { code: text.trim_ascii_start(), ..Parts::default() })
+            && is_plain(only)
+            && self.outline.is_read_alone(line)
+        {
+            self.outline.repeats.note_original(lines, line, only.operations().count());
         }
         if let Some(first) = statements.first() {
             if matches!(first.kind, StatementKind::MachineCode) {
@@ -330,6 +349,13 @@ impl Program {
             }
         }
     }
+}
+
+/// Whether it is a known instruction of AMD's that has no say in where the code goes on, or in how that is read.
+fn is_plain(statement: &Statement) -> bool {
+    let behaviour = statement.entry.map(|entry| &entry.get().behaviour);
+    matches!((statement.isa, statement.kind), (Isa::Amdgpu, StatementKind::Assembly))
+        && behaviour.is_some_and(|behaviour| behaviour.flows.is_empty() && behaviour.vgpr_msb.is_empty())
 }
 
 /// The lines below a statement of machine code whose words it has taken.
