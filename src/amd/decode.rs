@@ -159,7 +159,7 @@ impl Encoded {
 
     /// Its text, telling `visit` where each operand stands in it.
     pub(super) fn text_with(mut self, visit: impl FnMut(&'static Form, &'static Operand, Range<usize>)) -> String {
-        let mut text = String::new();
+        let mut text = String::with_capacity(64);
         let printed = self.print(&mut text, visit);
         debug_assert!(printed.is_ok(), "{:08x?} was taken for {text} on {}", self.words(), self.dialect.target.name());
         text

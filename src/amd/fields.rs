@@ -47,7 +47,7 @@ impl Field {
 impl Encoded {
     /// Its text, and its operands in order.
     pub fn pieces(&self) -> (String, Vec<PrintedOperand>) {
-        let mut pieces = Vec::new();
+        let mut pieces = Vec::with_capacity(self.form.signature().operands.len());
         (self.text_with(|form, operand, place| pieces.push(PrintedOperand { form, operand, place })), pieces)
     }
 

@@ -57,7 +57,8 @@ impl Encoded {
         msb: VgprMsb,
     ) -> Option<Instruction> {
         let entry = self.entry()?;
-        let (mut operands, mut implicit) = (Vec::new(), self.implicit_state());
+        let (mut operands, mut implicit) =
+            (Vec::with_capacity(pieces.iter().filter(|piece| !piece.place.is_empty()).count()), self.implicit_state());
         for (piece, span) in pieces.iter().zip(spans) {
             let (name, access) = (piece.operand.name.as_str(), Some(piece.operand.access));
             let operand = TypedOperand { name, span, access, value: self.value(piece, msb) };

@@ -16,7 +16,7 @@ use std::ops::Range;
 
 const BLOCK_BYTES: usize = 1 << 14;
 /// So many blocks are listed at once. They bound the memory.
-const BATCH_BLOCKS: usize = 16;
+const BATCH_BLOCKS: usize = 32;
 
 struct CodeBlock<'a> {
     region: &'a Region,

@@ -118,8 +118,12 @@ impl Registers {
 
     pub fn overlaps(&self, other: &Self) -> bool {
         let are_other_halves = self.half.zip(other.half).is_some_and(|(own, other)| own != other);
-        let share_numbers = self.numbers.start < other.numbers.end && other.numbers.start < self.numbers.end;
-        share_numbers && self.file == other.file && !are_other_halves
+        self.shares_numbers(other) && self.file == other.file && !are_other_halves
+    }
+
+    /// Whether they would overlap if they were whole registers of one file.
+    pub fn shares_numbers(&self, other: &Self) -> bool {
+        self.numbers.start < other.numbers.end && other.numbers.start < self.numbers.end
     }
 
     /// Bit 0 stands for the low half of each of its registers, and bit 1 for the high half.

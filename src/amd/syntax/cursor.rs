@@ -45,6 +45,10 @@ impl<'a> Cursor<'a> {
         &self.line.written[self.at..]
     }
 
+    pub fn starts_with_capital(&self) -> bool {
+        self.line.written.as_bytes().get(self.at).is_some_and(u8::is_ascii_uppercase)
+    }
+
     pub fn value_of(&self, symbol: &str) -> Option<i64> {
         (self.line.symbols)(symbol)
     }
@@ -90,9 +94,18 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves past a token and the space and block comments after it.
+    #[inline]
     pub fn advance(&mut self, length: usize) {
-        self.at += length;
-        self.behind = self.at;
+        self.behind = self.at + length;
+        self.at = self.behind;
+        self.at += usize::from(self.peek() == Some(b' '));
+        if matches!(self.peek(), Some(..=b' ' | b'/' | 0x80..)) {
+            self.pass_space();
+        }
+    }
+
+    #[cold]
+    fn pass_space(&mut self) {
         loop {
             self.at += match self.peek() {
                 Some(b' ' | b'\t' | b'\r') => 1,
@@ -109,9 +122,14 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    #[inline]
+    /// The same as [`rest`](Self::rest), with no check that it starts at a character.
+    pub fn rest_bytes(&self) -> &'a [u8] {
+        self.text.as_bytes().get(self.at..).unwrap_or_default()
+    }
+
+    #[inline(always)]
     pub fn eat(&mut self, token: &str) -> bool {
-        let found = self.peek() == token.bytes().next() && self.rest().starts_with(token);
+        let found = self.peek() == token.bytes().next() && self.rest_bytes().starts_with(token.as_bytes());
         if found {
             self.take(token.len());
         }
@@ -119,6 +137,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves past a token that LLVM writes in lower case.
+    #[inline]
     pub fn take(&mut self, length: usize) {
         if let Cow::Owned(_) = self.line.lower_case {
             self.has_other_case |= self.rest_as_written().bytes().take(length).any(|byte| byte.is_ascii_uppercase());
@@ -126,6 +145,7 @@ impl<'a> Cursor<'a> {
         self.advance(length);
     }
 
+    #[inline]
     pub fn expect(&mut self, token: &'static str) -> Parsed {
         if self.eat(token) { Ok(()) } else { Err(self.problem(Reason::Token(token))) }
     }
@@ -172,7 +192,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn at_end_of_operation(&self) -> bool {
-        self.peek().is_none() || self.rest().starts_with("::")
+        matches!(self.rest_bytes(), [] | [b':', b':', ..])
     }
 
     pub fn end(&self) -> Parsed {

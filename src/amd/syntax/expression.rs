@@ -164,7 +164,7 @@ impl<'a> Cursor<'a> {
 
     /// Most numbers are a few decimal digits that no operator can follow.
     fn plain_decimal(&mut self) -> Option<i64> {
-        let bytes = self.rest().as_bytes();
+        let bytes = self.rest_bytes();
         let (digits, after) = bytes.split_at(bytes.iter().take(9).take_while(|byte| byte.is_ascii_digit()).count());
         if !matches!(
             (digits, after),

@@ -7,18 +7,34 @@ use crate::amd::words::ones;
 use crate::db::assembler::RuleKind;
 use crate::db::operand::{Bits, Constant, Number, Operand, Radix, Table};
 
+/// Each number below 1000 in three bytes, with its digits first.
+const NUMERALS: &str = {
+    const BYTES: [u8; 3000] = {
+        let (mut bytes, mut value) = ([0; 3000], 0);
+        while value < 1000 {
+            let digits = value * [100, 10, 1][digit_count(value) - 1];
+            bytes[3 * value] = b'0' + (digits / 100) as u8;
+            bytes[3 * value + 1] = b'0' + (digits / 10 % 10) as u8;
+            bytes[3 * value + 2] = b'0' + (digits % 10) as u8;
+            value += 1;
+        }
+        bytes
+    };
+    let Ok(text) = str::from_utf8(&BYTES) else { unreachable!() };
+    text
+};
+
+const fn digit_count(below_1000: usize) -> usize {
+    1 + (below_1000 >= 10) as usize + (below_1000 >= 100) as usize
+}
+
 impl Printer<'_> {
-    /// Most are register numbers. Their three digits are written and then cut, for a branch on the length often fails.
-    #[inline]
+    /// Most are register numbers. Three bytes are written and then cut, for a branch on the length often fails.
+    #[inline(always)]
     pub(super) fn decimal(&mut self, value: u32) {
-        if value >= 1000 {
-            return self.out.push_str(&value.to_string());
-        }
-        let zeros = usize::from(value < 100) + usize::from(value < 10);
-        let (end, value) = (self.out.len() + 3 - zeros, value * [1, 10, 100][zeros]);
-        for digit in [value / 100, value / 10 % 10, value % 10] {
-            self.out.push(char::from(b'0' | digit as u8 & 15));
-        }
+        let (start, end) = (3 * value as usize, self.out.len() + digit_count(value as usize));
+        let Some(numeral) = NUMERALS.get(start..start + 3) else { return self.out.push_str(&value.to_string()) };
+        self.out.push_str(numeral);
         self.out.truncate(end);
     }
 

@@ -87,6 +87,7 @@ impl Parser<'_> {
     }
 
     /// Checks the operand that has just been read. A register's value is its operand code.
+    #[inline]
     pub(super) fn check_operand(&self, operand: &Operand, value: u32) -> Parsed {
         if self.spelling.is_none_or(|spelling| spelling.rules.is_empty()) {
             return Ok(());

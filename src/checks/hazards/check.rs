@@ -38,9 +38,14 @@ impl Hazards {
         let all = db().hazards.rules.iter().zip(0..);
         let in_force = all.filter(|(rule, _)| rule.targets.contains(routine.target));
         let rules: Vec<_> = in_force.filter(|(rule, _)| !rule.needs_xnack || routine.xnack != Some(false)).collect();
-        let started = |profile: &Profile| -> Vec<_> {
-            let fitting = rules.iter().filter(|(rule, _)| profile.is(&rule.stages[0].selector));
-            fitting.flat_map(|&(_, index)| Threat::started(index, profile)).collect()
+        let mut rules_by_classes = FxHashMap::default();
+        let mut started = |profile: &Profile| {
+            let fitting = || rules.iter().filter(|(rule, _)| profile.is(&rule.stages[0].selector)).collect::<Vec<_>>();
+            let mut threats = Vec::new();
+            for (_, index) in rules_by_classes.entry(profile.classes).or_insert_with(fitting) {
+                Threat::started(*index, profile).for_each(|threat| threats.push(threat));
+            }
+            threats
         };
         let (mut profiler, mut profiles, mut known) = (Profiler::new(routine.target), Vec::new(), FxHashMap::default());
         let places = routine.steps.iter().map(|step| {

@@ -1,7 +1,7 @@
 //! The rules that can concern an instruction, whatever its operands are.
 
 use super::profile::HWREG;
-use crate::db::hazards::{ClassMember, HazardRule, RegisterLink, RegisterUse, Selector, TestSubject};
+use crate::db::hazards::{ClassMember, ClassSet, HazardRule, RegisterLink, RegisterUse, Selector, TestSubject};
 use crate::db::operand::{Access, Operand, Size, Syntax};
 use crate::db::{Encoding, EntryId, TargetId, db};
 
@@ -41,13 +41,14 @@ impl RuleSide {
 
 impl Concern {
     pub fn all(id: EntryId, target: TargetId) -> Vec<Self> {
-        let encodings: Vec<_> = id.get().encodings(target.into()).collect();
+        let encodings: Vec<_> =
+            id.get().encodings(target.into()).filter_map(|one| Some((one, members(one, target)?))).collect();
         let rules = db().hazards.rules.iter().filter(|rule| rule.targets.contains(target));
         let sides = rules.flat_map(|rule| [(rule, RuleSide::First), (rule, RuleSide::Second)]);
         let concern = |(rule, side): (&'static HazardRule, _)| {
             let selector = if side == RuleSide::First { rule.first() } else { &rule.second };
-            let fits = encodings.iter().filter_map(|encoding| {
-                let conditional = conditions(selector, encoding, target)?;
+            let fits = encodings.iter().filter_map(|(encoding, members)| {
+                let conditional = conditions(selector, members)?;
                 let likelihood = selector.register_use().map_or(Some(Likelihood::Certain), |used| used.by(encoding))?;
                 let mut when: Vec<_> = conditional.iter().map(|member| member.when.as_str()).collect();
                 when.dedup();
@@ -88,13 +89,21 @@ impl Concern {
     }
 }
 
-/// If an encoding can fit a selector's classes, its memberships that hold only on some lines.
-fn conditions(selector: &Selector, encoding: &Encoding, target: TargetId) -> Option<Vec<&'static ClassMember>> {
+/// An encoding's memberships on a target, and all the classes that they are in.
+type Memberships = (Vec<&'static ClassMember>, ClassSet);
+
+fn members(encoding: &Encoding, target: TargetId) -> Option<Memberships> {
     let all = &db().hazards.memberships[usize::from(encoding.forms.first()?.encoding.to_native())];
-    let members = || all.iter().filter(|member| member.targets.contains(target));
+    let members: Vec<_> = all.iter().filter(|member| member.targets.contains(target)).collect();
+    let classes = members.iter().fold(0, |classes, member| classes | 1 << member.class);
+    Some((members, classes))
+}
+
+/// If an encoding can fit a selector's classes, its memberships that hold only on some lines.
+fn conditions(selector: &Selector, (members, possible): &Memberships) -> Option<Vec<&'static ClassMember>> {
+    let members = || members.iter().copied();
     let is_among = |member: &ClassMember, classes: u128| classes >> member.class & 1 == 1;
     let (required, forbidden) = (selector.required.to_native(), selector.forbidden.to_native());
-    let possible = members().fold(0, |classes, member| classes | 1 << member.class);
     if possible & required != required || members().any(|member| is_among(member, forbidden) && member.tests.is_empty())
     {
         return None;

@@ -6,6 +6,7 @@ use crate::db::operand::{Access, Syntax};
 use crate::db::{EntryId, Form, TargetId, db};
 use crate::instruction::{RegisterHalf, Registers};
 use crate::program::{Operation, Touch};
+use rustc_hash::FxHashMap;
 
 /// The file of the registers that `hwreg()` names.
 pub(super) const HWREG: &str = "hwreg";
@@ -32,7 +33,9 @@ pub(super) struct Profiler {
     target: TargetId,
     files: Vec<String>,
     /// The uses that each file, operand and access can be.
-    known: Vec<((u16, &'static str, Access), u64)>,
+    known: FxHashMap<(u16, &'static str, u8), u64>,
+    /// The uses that are of one register only, each with its number.
+    numbered: Vec<(usize, u32)>,
 }
 
 impl Halves {
@@ -83,7 +86,9 @@ impl Profile {
 
 impl Profiler {
     pub fn new(target: TargetId) -> Self {
-        Self { target, files: Vec::new(), known: Vec::new() }
+        let uses = db().hazards.uses.iter().enumerate();
+        let numbered = uses.filter_map(|(index, one)| Some((index, one.number.as_ref()?.to_native().into()))).collect();
+        Self { target, files: Vec::new(), known: FxHashMap::default(), numbered }
     }
 
     pub fn profile(&mut self, operation: &Operation) -> Option<Profile> {
@@ -115,19 +120,14 @@ impl Profiler {
             self.files.push(name.to_string());
             self.files.len() - 1
         }) as u16;
-        let all = || db().hazards.uses.iter().enumerate();
-        let key = (file, touch.operand, touch.access);
-        let mut uses = self.known.iter().find(|(known, _)| *known == key).map(|(_, uses)| *uses).unwrap_or_else(|| {
+        let mut uses = *self.known.entry((file, touch.operand, touch.access as u8)).or_insert_with(|| {
             let kind = if name.starts_with(['%', '$']) { likely_file(form, touch.operand) } else { name };
-            let fitting = all().filter(|(_, one)| one.fits(touch.operand, touch.access) && one.has_file(kind));
-            let uses = fitting.fold(0, |uses, (index, _)| uses | 1 << index);
-            self.known.push((key, uses));
-            uses
+            let all = db().hazards.uses.iter().enumerate();
+            let fitting = all.filter(|(_, one)| one.fits(touch.operand, touch.access) && one.has_file(kind));
+            fitting.fold(0, |uses, (index, _)| uses | 1 << index)
         });
-        for (index, one) in all() {
-            if one.number.as_ref().is_some_and(|number| !numbers.contains(&number.to_native().into())) {
-                uses &= !(1 << index);
-            }
+        for (index, _) in self.numbered.iter().filter(|(_, number)| !numbers.contains(number)) {
+            uses &= !(1 << index);
         }
         let start = 2 * numbers.start as u16 + u16::from(*half == Some(RegisterHalf::High));
         let end = 2 * numbers.end as u16 - u16::from(*half == Some(RegisterHalf::Low));

@@ -45,6 +45,7 @@ impl Threat {
     }
 
     /// One threat that stands for both, if there is one.
+    #[inline]
     fn joined_with(self, other: Self) -> Option<Self> {
         if self.rule != other.rule || self.about(other.registers) != other {
             return None;
@@ -73,6 +74,7 @@ impl Threat {
     }
 
     /// If the instruction is the rule's second, the registers that it is about.
+    #[inline]
     pub fn struck_by(&self, profile: &Profile) -> Option<Halves> {
         let second = &self.rule().second;
         if !profile.is(second) || !self.is_armed() {

@@ -109,7 +109,8 @@ impl Waits {
             Access::Out => !claim.is_result || !self.keeps_order(claim, step),
             Access::InOut => true,
         };
-        let meetings = operation.may_touch().filter(is_barred).flat_map(|touch| {
+        let is_near = |touch: &&Touch| claim.registers.iter().any(|run| run.shares_numbers(&touch.registers));
+        let meetings = operation.may_touch().filter(is_near).filter(is_barred).flat_map(|touch| {
             let half = touch.registers.half.filter(|_| parts_halves.contains(target));
             let used = Registers { half, ..touch.registers.clone() };
             claim.registers.iter().filter_map(move |run| Some((run.shared(&used)?, Some(touch.access))))

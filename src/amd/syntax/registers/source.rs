@@ -3,7 +3,7 @@
 use super::{VCC, scalar_alignment};
 use crate::amd::Dialect;
 use crate::amd::syntax::constants::Written;
-use crate::amd::syntax::cursor::Parsed;
+use crate::amd::syntax::cursor::{Parsed, is_word_byte};
 use crate::amd::syntax::{Cursor, Numeral, Parser, Reason};
 use crate::db::operand::{Operand, Table};
 use crate::db::{Symbol, db};
@@ -66,7 +66,7 @@ impl Parser<'_> {
         let cursor = &mut self.cursor;
         let mut modifiers = SourceModifiers::default();
         let mut closers = ["", ""];
-        if matches!(cursor.peek(), Some(b'-' | b'|' | b'n' | b'a' | b's')) {
+        if matches!(cursor.rest_bytes(), [b'-' | b'|' | b'n', ..] | [b'a', b'b', ..] | [b's', b'e', ..]) {
             if cursor.eat_call("sext") {
                 (modifiers.sext, closers[1]) = (true, ")");
             } else if cursor.eat_call("neg") {
@@ -105,7 +105,7 @@ impl Parser<'_> {
     fn source_within(&mut self, operand: &'static Operand, between_bars: bool) -> Parsed<WrittenSource> {
         if let Some((file, prefix, digits)) = self.cursor.peek_numbered(self.dialect) {
             let start = self.cursor.position();
-            self.cursor.take(prefix.len() + digits.len());
+            self.cursor.take(prefix + digits.len());
             return self.numbered(operand, file, digits, start);
         }
         if self.starts_constant() {
@@ -131,11 +131,11 @@ impl Parser<'_> {
         &mut self,
         operand: &'static Operand,
         file: NumberedFile,
-        digits: &str,
+        digits: &[u8],
         start: usize,
     ) -> Parsed<WrittenSource> {
         let (first, last) = if !digits.is_empty() {
-            let number = digits.parse().unwrap_or(0xffff).min(0xffff);
+            let number = digits.iter().fold(0, |number, digit| (10 * number + i64::from(digit - b'0')).min(0xffff));
             (number, number)
         } else if self.cursor.eat("[") {
             let first = self.index()?;
@@ -246,24 +246,29 @@ impl<'a> Cursor<'a> {
 
     /// LLVM's registers are in lower case, so `A0` and `M0` are symbols if they are defined.
     fn is_hidden_by_symbol(&self) -> bool {
-        self.rest_as_written().as_bytes().first().is_some_and(u8::is_ascii_uppercase) && self.starts_defined_symbol()
+        self.starts_with_capital() && self.starts_defined_symbol()
     }
 
-    /// The file of the numbered register that comes next, its prefix, and its digits, which `v[0:1]` lacks.
-    fn peek_numbered(&self, dialect: &Dialect) -> Option<(NumberedFile, &'a str, &'a str)> {
-        let word = self.peek_word();
-        let (prefix, digits) = word.split_at(word.bytes().position(|byte| byte.is_ascii_digit()).unwrap_or(word.len()));
-        let file = match prefix {
-            "v" => NumberedFile::Vgpr,
-            "a" | "acc" => NumberedFile::Agpr,
-            _ => NumberedFile::Scalar(dialect.scalar_files().into_iter().find(|(name, _)| *name == prefix)?.1.start),
+    /// The file of the numbered register that comes next, the length of its prefix, and its digits, which `v[0:1]` lacks.
+    #[inline]
+    fn peek_numbered(&self, dialect: &Dialect) -> Option<(NumberedFile, usize, &'a [u8])> {
+        let rest = self.rest_bytes();
+        let [(_, sgprs), (_, ttmps)] = dialect.scalar_files();
+        let (file, prefix) = match rest {
+            [b'v', ..] => (NumberedFile::Vgpr, 1),
+            [b's', ..] => (NumberedFile::Scalar(sgprs.start), 1),
+            [b'a', b'c', b'c', ..] => (NumberedFile::Agpr, 3),
+            [b'a', ..] => (NumberedFile::Agpr, 1),
+            [b't', b't', b'm', b'p', ..] => (NumberedFile::Scalar(ttmps.start), 4),
+            _ => return None,
         };
-        let after = &self.rest()[word.len()..];
-        let is_register = match digits {
-            "" => after.trim_start().starts_with('[') || after.starts_with(['%', '$', '\\']),
-            _ => digits.bytes().all(|byte| byte.is_ascii_digit()) && after.as_bytes().first() != Some(&b'@'),
+        let end = prefix + rest[prefix..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let is_register = match rest.get(end) {
+            next if end > prefix => next.is_none_or(|&next| !is_word_byte(next) && next != b'@'),
+            Some(b'[' | b'%' | b'$' | b'\\') => true,
+            _ => self.rest()[end..].trim_start().starts_with('['),
         };
-        (is_register && !self.is_hidden_by_symbol()).then_some((file, prefix, digits))
+        (is_register && !self.is_hidden_by_symbol()).then(|| (file, prefix, &rest[prefix..end]))
     }
 
     /// The register whose name comes next, or why this target lacks it. `None` if no target has that name.
