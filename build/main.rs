@@ -38,6 +38,7 @@ fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=assets/syntaxes");
     // A test runs this program on data with planted faults.
     println!("cargo::rustc-env=BUILD_SCRIPT={}", std::env::current_exe()?.display());
+    link_at_a_fixed_address();
     let out = PathBuf::from(std::env::var_os("OUT_DIR").context("OUT_DIR is not set")?);
 
     let database = database(Path::new("data"))?;
@@ -46,6 +47,14 @@ fn main() -> Result<()> {
     let mut syntaxes = SyntaxSetBuilder::new();
     syntaxes.add_from_folder("assets/syntaxes", false)?;
     Ok(syntect::dumps::dump_to_uncompressed_file(&syntaxes.build(), out.join("syntaxes.bin"))?)
+}
+
+/// Relocating the program's tables would be a quarter of the time that it takes to answer one question.
+fn link_at_a_fixed_address() {
+    let setting = |name| std::env::var(format!("CARGO_CFG_TARGET_{name}")).unwrap_or_default();
+    if setting("OS") == "linux" && setting("ENV") == "gnu" && !setting("FEATURE").contains("crt-static") {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
 }
 
 fn database(data: &Path) -> Result<NewDatabase> {

@@ -14,7 +14,7 @@ fn run(target: &str, code: &str, inputs: &str) -> Evaluation {
 }
 
 fn output(evaluation: &Evaluation, name: &str, lane: usize) -> u64 {
-    evaluation.outputs.iter().find(|output| output.name == name).expect(name).values[lane].to_u64()
+    evaluation.outputs().iter().find(|output| output.name == name).expect(name).values[lane].to_u64()
 }
 
 fn list(values: impl IntoIterator<Item = impl std::fmt::LowerHex>) -> String {
@@ -165,7 +165,7 @@ fn results_are_those_of_llvms_constant_folder() {
             let one_lane = if target.starts_with("gfx") { "exec=1" } else { "ACTIVE=1" };
             let given = inputs.split(' ').chain([one_lane]).map(|input| input.parse().unwrap());
             let evaluation = script.run(&given.collect::<Vec<_>>()).unwrap();
-            let result = evaluation.results.last().unwrap().values[0].elements().remove(0);
+            let result = evaluation.results().last().unwrap().values[0].elements().remove(0);
             let got = if result.to_string() == "nan" { "nan".into() } else { format!("{:#x}", bits_of(&result)) };
             wrong.extend((got != *wanted).then(|| format!("{target} {code} {inputs}: {got}, not {wanted}")));
         }
@@ -184,7 +184,7 @@ fn results_are_those_of_an_h200() {
             let given = inputs.split_whitespace().chain(one_lane).map(|input| input.parse().unwrap());
             let evaluation = script.run(&given.collect::<Vec<_>>()).unwrap();
             let is_equal = wanted.split(' ').map(|output| output.split_once('=').unwrap()).all(|(name, lanes)| {
-                let got = &evaluation.results.iter().find(|result| result.name == name).unwrap().values;
+                let got = &evaluation.results().iter().find(|result| result.name == name).unwrap().values;
                 lanes.split(',').zip(got.iter().cycle()).all(|(wanted, got)| wanted == format!("{:#x}", bits_of(got)))
             });
             // The sums of these matrix products are exact in any order, so only a NaN's bits may differ.

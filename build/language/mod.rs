@@ -10,7 +10,9 @@ mod trees;
 use crate::entries::Draft;
 use crate::schema::amd::NewAmd;
 use crate::schema::data_type::DataType;
-use crate::schema::language::{FunctionBody, ListId, NewPseudocode, NewPseudocodeText, NewScopedLine, NewSubroutine};
+use crate::schema::language::{
+    FunctionBody, ListId, NameId, NewPseudocode, NewPseudocodeText, NewScopedLine, NewSubroutine,
+};
 use crate::schema::sass_operands::NewSassOperandTables;
 use crate::schema::{EntryId, Isa, NewEntry, NewFacts, TargetSet};
 use crate::source::targets::Targets;
@@ -90,6 +92,7 @@ pub fn read(
         hints: library.hints.iter().map(|name| trees.name(name)).collect(),
         nodes: trees.nodes.items,
         lists: trees.lists.items,
+        numbers: trees.names.iter().cloned().zip((0..).map(NameId::new)).collect(),
         names: trees.names,
         integers: trees.integers.items,
         scopes: trees.scopes.items,

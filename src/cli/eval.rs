@@ -118,7 +118,7 @@ pub fn object(evaluation: &Evaluation) -> EvaluationObject {
         target: evaluation.target.name(),
         lanes: evaluation.lanes,
         instructions: evaluation.steps.iter().map(|step| step.entry.get().name.as_str()).collect(),
-        outputs: evaluation.outputs.iter().map(|output| (output.name.clone(), hex(output))).collect(),
+        outputs: evaluation.outputs().iter().map(|output| (output.name.clone(), hex(output))).collect(),
         exact: evaluation.exactness() == Exactness::Exact,
         notes: evaluation.remarks().iter().map(|remark| remark.text).collect(),
         accesses: accesses(evaluation).map(access).collect(),
@@ -134,7 +134,7 @@ fn as_row(evaluation: &Evaluation) -> String {
         }
         format!("{}={}", output.name, values.join(","))
     };
-    let outputs = evaluation.outputs.iter().map(output).collect::<Vec<_>>().join(" ");
+    let outputs = evaluation.outputs().iter().map(output).collect::<Vec<_>>().join(" ");
     match evaluation.exactness() {
         Exactness::Exact => outputs,
         other => format!("{outputs}\t{}", <&str>::from(other)),
@@ -146,7 +146,7 @@ fn write(evaluation: &Evaluation, choice: &Choice, out: &mut Output) -> io::Resu
         let line = if let [only] = &evaluation.steps[..] { format!("{}  ", only.text) } else { String::new() };
         out.line(&format!("{line}on {}, with {} lanes", evaluation.target.name(), evaluation.lanes))?;
     }
-    for result in &evaluation.results {
+    for result in evaluation.results() {
         write_lanes(
             &result.name,
             &result.values.iter().map(shown).enumerate().collect::<Vec<_>>(),
@@ -157,7 +157,7 @@ fn write(evaluation: &Evaluation, choice: &Choice, out: &mut Output) -> io::Resu
     for step in &evaluation.steps {
         write_accesses(&step.trace.accesses, evaluation.lanes, out)?;
     }
-    if evaluation.results.is_empty() && accesses(evaluation).next().is_none() {
+    if evaluation.results().is_empty() && accesses(evaluation).next().is_none() {
         out.line("no register is written")?;
     }
     evaluation.remarks().iter().try_for_each(|remark| match remark.exactness {

@@ -47,10 +47,11 @@ impl EntryId {
         let is_meant = |other: &Self| {
             (other.key().kind, other.key().isa) == (Kind::Instruction, self.key().isa) && other.key().name == *code
         };
-        if Self::named(code).filter(is_meant).any(|other| other.key().targets.contains(target)) {
+        let meant: Vec<_> = Self::named(code).filter(is_meant).collect();
+        if meant.iter().any(|other| other.key().targets.contains(target)) {
             return code;
         }
-        let mut renames = Self::named(code).filter(is_meant).flat_map(|other| other.get().renames.iter());
+        let mut renames = meant.iter().flat_map(|other| other.get().renames.iter());
         renames.find(|other| other.key().targets.contains(target)).map_or(code, |other| &other.key().name)
     }
 }

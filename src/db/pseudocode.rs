@@ -30,8 +30,7 @@ impl ScopeId {
 impl NameId {
     /// `None` for a name that no pseudocode has.
     pub fn find(name: &str) -> Option<Self> {
-        let index = db().pseudocode.names.binary_search_by(|other| other.as_str().cmp(name)).ok()?;
-        Some(Self::new(index as u16))
+        db().pseudocode.numbers.get(name).copied()
     }
 
     pub fn get(self) -> &'static str {

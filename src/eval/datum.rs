@@ -5,6 +5,7 @@ use crate::db::Matrix;
 use crate::db::data_type::{DataType, FloatFormat, TypeKind};
 use dashu_int::ops::BitTest;
 use dashu_int::{IBig, Sign, UBig, Word};
+use smallvec::SmallVec;
 use std::fmt;
 use std::rc::Rc;
 
@@ -78,6 +79,12 @@ pub fn word_of(value: &IBig, index: usize) -> u32 {
     }
 }
 
+/// The number that some 32-bit words make, the lowest first.
+pub fn joined(words: impl Iterator<Item = u32>) -> IBig {
+    let bytes: SmallVec<[_; 32]> = words.map(u32::to_le_bytes).collect();
+    UBig::from_le_bytes(bytes.as_flattened()).into()
+}
+
 /// A number with some of its bits replaced by the low bits of another.
 pub fn with_bits(whole: &IBig, low: usize, count: usize, part: &IBig) -> IBig {
     if let (..=64, Ok(whole), Ok(part)) = (low + count, u64::try_from(whole), i128::try_from(part)) {
@@ -101,6 +108,7 @@ impl From<usize> for Datum {
 
 impl Datum {
     /// Reads the low bits of a number as a type.
+    #[inline]
     pub fn new(bits: &IBig, data_type: DataType) -> Self {
         let width = data_type.bits();
         // Nearly all values are small, and the host's own integers are several times as fast.
@@ -113,10 +121,19 @@ impl Datum {
     }
 
     /// The same for a type of 1 to 64 bits.
+    #[inline]
     pub(super) fn of_word(bits: u64, data_type: DataType) -> Self {
         let spare = 64 - data_type.bits();
         let top = bits << spare;
         Self::Typed(if data_type.is_signed() { (top as i64 >> spare).into() } else { (top >> spare).into() }, data_type)
+    }
+
+    /// The same for 32-bit words, the lowest first.
+    pub(super) fn of_words(words: impl Iterator<Item = u32>, data_type: DataType) -> Self {
+        match joined(words) {
+            bits if bits.bit_len() <= data_type.bits() && !data_type.is_signed() => Self::Typed(bits, data_type),
+            bits => Self::new(&bits, data_type),
+        }
     }
 
     pub fn raw(bits: u64, width: usize) -> Self {
@@ -131,6 +148,7 @@ impl Datum {
     }
 
     /// Its bits in two's complement, which go on upward with its sign.
+    #[inline]
     pub fn bits(&self) -> Ran<&IBig> {
         match self {
             Self::Typed(bits, _) | Self::Integer(bits) => Ok(bits),
@@ -139,6 +157,7 @@ impl Datum {
     }
 
     /// Its low 64 bits, or 0 if it has none.
+    #[inline]
     pub fn to_u64(&self) -> u64 {
         let (Self::Typed(bits, _) | Self::Integer(bits)) = self else { return 0 };
         u64::try_from(bits).or_else(|_| low_bits(bits, 64).try_into()).unwrap_or_default()
@@ -156,6 +175,7 @@ impl Datum {
         }
     }
 
+    #[inline]
     pub(super) fn is_float(&self) -> bool {
         match self {
             Self::Typed(_, data_type) | Self::Type(data_type) => data_type.format().is_some(),
@@ -164,6 +184,7 @@ impl Datum {
     }
 
     /// Its value, if it is a single integer.
+    #[inline]
     pub(super) fn whole(&self) -> Ran<&IBig> {
         match self {
             Self::Integer(value) => Ok(value),
@@ -176,13 +197,23 @@ impl Datum {
     pub fn elements(&self) -> Vec<Self> {
         let Self::Typed(bits, data_type) = self else { return vec![self.clone()] };
         let element = data_type.element();
-        (0..usize::from(data_type.count)).map(|index| Self::new(&(bits >> (index * element.bits())), element)).collect()
+        let at = |index: usize| match element.bits() {
+            32 => Self::of_word(word_of(bits, index).into(), element),
+            width => Self::new(&(bits >> (index * width)), element),
+        };
+        (0..usize::from(data_type.count)).map(at).collect()
     }
 
     /// Its bits with all the digits of its width, if it has a type.
     pub fn hex(&self) -> Option<String> {
         let Self::Typed(bits, data_type) = self else { return None };
-        Some(format!("0x{:01$x}", low_bits(bits, data_type.bits()), data_type.bits().div_ceil(4)))
+        let (bits, digits) = (low_bits(bits, data_type.bits()), data_type.bits().div_ceil(4));
+        let nibble = |index: usize| {
+            char::from(b"0123456789abcdef"[(word_of(&bits, index / 8) >> (index % 8 * 4) & 15) as usize])
+        };
+        let mut text = String::with_capacity(2 + digits) + "0x";
+        text.extend((0..digits).rev().map(nibble));
+        Some(text)
     }
 }
 
@@ -191,8 +222,11 @@ impl fmt::Display for Datum {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let (number, is_narrow) = match self {
             Self::Typed(_, data_type) if data_type.count > 1 => {
-                let elements: Vec<_> = self.elements().iter().map(Self::to_string).collect();
-                return write!(formatter, "({})", elements.join(", "));
+                for (index, element) in self.elements().iter().enumerate() {
+                    formatter.write_str(if index == 0 { "(" } else { ", " })?;
+                    fmt::Display::fmt(element, formatter)?;
+                }
+                return formatter.write_str(")");
             }
             Self::Typed(_, DataType { kind: TypeKind::Float(format), .. }) => {
                 (format.number(self.to_u64()), *format != FloatFormat::F64)
@@ -205,6 +239,10 @@ impl fmt::Display for Datum {
         };
         match number {
             value if value.is_nan() => formatter.write_str("nan"),
+            // Telling values are small whole numbers, and those need no search for their shortest digits.
+            value if value.to_bits() == f64::from(value as i16).to_bits() => {
+                fmt::Display::fmt(&(value as i16), formatter).and_then(|()| formatter.write_str(".0"))
+            }
             value if is_narrow => write!(formatter, "{:?}", value as f32),
             value => write!(formatter, "{value:?}"),
         }

@@ -64,6 +64,7 @@ impl FloatShape {
     }
 
     /// The magnitude of a finite quad that is not 0, rounded as if the exponent had no upper limit.
+    #[inline]
     fn round(&self, magnitude: u128, mode: Round, flushes: bool) -> u64 {
         let (lowest, own) = (self.first_normal() - self.bias, (magnitude >> FRACTION_BITS) as i32 - Quad::MAX_EXP);
         let exponent = own.max(if flushes { lowest - 1 } else { lowest });
@@ -146,11 +147,13 @@ impl FloatFormat {
         (shape.has_sign && shape.non_finite != NonFinite::SignNan).then(|| shape.sign_mask() << shape.padding)
     }
 
+    #[inline]
     pub fn is_denormal(self, bits: u64) -> bool {
         let shape = self.shape();
         (1..1 << shape.mantissa_bits).contains(&(bits >> shape.padding & shape.magnitude_mask()))
     }
 
+    #[inline]
     pub(super) fn decode(self, bits: u64) -> Real {
         let shape = self.shape();
         let (magnitude, sign) =
@@ -172,6 +175,7 @@ impl FloatFormat {
 
     /// A NaN keeps its sign and the top of its payload, and is quiet. What the format lacks becomes a NaN if it has
     /// one, and else its largest value.
+    #[inline]
     pub(super) fn encode(self, real: Real, rules: FloatRules) -> u64 {
         let (shape, value) = (self.shape(), real.bits() & !SIGN);
         let is_negative = real.is_negative() || (real.is_cancelled && rules.rounding == Round::TowardNegative);

@@ -149,7 +149,7 @@ impl GivenValue {
             }
         };
         let bits = super::datum::low_bits(&bits, width);
-        Ok(Datum::new(&(0..data_type.count).fold(IBig::ZERO, |all, _| all << width | &bits), data_type))
+        Ok(Datum::new(&(1..data_type.count).fold(bits.clone(), |all, _| all << width | &bits), data_type))
     }
 }
 

@@ -9,6 +9,7 @@ use dashu_int::ops::BitTest;
 use std::cmp::Ordering;
 
 /// A count of bits, or a bit's number.
+#[inline]
 pub fn position(value: &Datum) -> Ran<usize> {
     let small = usize::try_from(value.whole()?).ok().filter(|small| *small <= DataType::MAX_BITS);
     small.ok_or_else(|| Stop::CannotRun(format!("{value} is out of range as a number of bits")))
@@ -34,8 +35,13 @@ pub fn join(parts: &[Datum]) -> Ran<Datum> {
     Ok(Datum::Typed(bits, DataType::raw(position(&width.into())?)))
 }
 
-/// `None` if the operator is not one on bits.
-pub fn on_bits(operator: BinaryOperator, left: &Datum, right: &Datum) -> Ran<Option<Datum>> {
+impl BinaryOperator {
+    pub(super) fn is_on_bits(self) -> bool {
+        matches!(self, Self::BitAnd | Self::BitOr | Self::BitXor | Self::ShiftLeft | Self::ShiftRight)
+    }
+}
+
+pub fn on_bits(operator: BinaryOperator, left: &Datum, right: &Datum) -> Ran<Datum> {
     let wider = || [left, right].into_iter().filter_map(bit_type).max_by_key(|data_type| data_type.bits());
     let (value, data_type) = match operator {
         BinaryOperator::BitAnd => (left.bits()? & right.bits()?, wider()),
@@ -43,10 +49,10 @@ pub fn on_bits(operator: BinaryOperator, left: &Datum, right: &Datum) -> Ran<Opt
         BinaryOperator::BitXor => (left.bits()? ^ right.bits()?, wider()),
         BinaryOperator::ShiftLeft => (left.bits()? << position(right)?, None),
         BinaryOperator::ShiftRight => (left.bits()? >> position(right)?, bit_type(left)),
-        _ => return Ok(None),
+        _ => return comparison(operator, None),
     };
     let typed = data_type.map(|data_type| Datum::new(&value, data_type)).filter(|typed| typed.bits() == Ok(&value));
-    Ok(Some(typed.unwrap_or(Datum::Integer(value))))
+    Ok(typed.unwrap_or(Datum::Integer(value)))
 }
 
 pub fn on_integers(operator: BinaryOperator, left: &IBig, right: &IBig) -> Ran<Datum> {

@@ -31,6 +31,7 @@ impl From<Quad> for Real {
 }
 
 impl From<f64> for Real {
+    #[inline]
     fn from(value: f64) -> Self {
         let (bits, shift) = (u128::from(value.to_bits()), FRACTION_BITS - 52);
         if value.is_normal() || value == 0.0 {
@@ -83,16 +84,14 @@ impl Factors {
 
 /// The host's f64 is many times as fast as a quad, and gives the same as long as nothing is rounded.
 fn exact_sum(terms: impl IntoIterator<Item = f64>) -> Option<Real> {
-    let (mut sum, mut is_cancelled) = (-0.0_f64, false);
+    let (mut sum, mut last, mut is_exact) = (-0.0_f64, [0.0_f64; 2], true);
     for term in terms {
         let next = sum + term;
-        if next - sum != term || next - term != sum {
-            return None;
-        }
-        is_cancelled = next == 0.0 && sum.is_sign_negative() != term.is_sign_negative();
-        sum = next;
+        is_exact &= (next - sum == term) & (next - term == sum);
+        (sum, last) = (next, [sum, term]);
     }
-    Some(Real { is_cancelled, ..sum.into() })
+    let is_cancelled = sum == 0.0 && last[0].is_sign_negative() != last[1].is_sign_negative();
+    is_exact.then(|| Real { is_cancelled, ..sum.into() })
 }
 
 impl Real {
@@ -134,6 +133,7 @@ impl Real {
         if result.value.is_nan() { (-Quad::NAN).into() } else { Self::rounded_to_odd(result) }
     }
 
+    #[inline]
     pub fn plus(self, other: Self) -> Self {
         let terms = self.as_f64_of(f64::MANTISSA_DIGITS).zip(other.as_f64_of(f64::MANTISSA_DIGITS));
         terms.and_then(|terms| exact_sum(<[_; 2]>::from(terms))).unwrap_or_else(|| self.plus_as_quads(other))
@@ -200,6 +200,7 @@ impl Real {
     }
 
     /// Its value, if so many bits hold it and it is far from the ends of an f64's range.
+    #[inline]
     fn as_f64_of(self, digits: u32) -> Option<f64> {
         let bits = self.bits();
         let (sign, power) = ((bits >> 127) as u64, (bits >> FRACTION_BITS & 0x7fff) as i32 - Quad::MAX_EXP);

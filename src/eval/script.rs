@@ -1,6 +1,6 @@
 //! Lines of code for one target, read once and run on any values.
 
-use super::amd;
+use super::amd::{self, AmdStatement};
 use super::datum::{Datum, Ran, Stop};
 use super::input::{GivenInput, GivenValues};
 use super::ptx::{self, PtxStatement, RegisterWidths};
@@ -24,7 +24,7 @@ pub struct Script {
 }
 
 enum ScriptLines {
-    Amd(Vec<Encoded>),
+    Amd(Vec<AmdStatement>),
     Ptx(Vec<PtxStatement>, RegisterWidths),
     Sass(Vec<SassStatement>),
 }
@@ -79,11 +79,11 @@ impl Script {
                 &Choice { options: Options { wave: Some(Wave::W64), ..choice.options }, ..choice.clone() },
             );
         }
-        Ok(Self { target, places, lines: ScriptLines::Amd(lines) })
+        Ok(Self { target, places, lines: ScriptLines::Amd(lines.into_iter().map(AmdStatement::from).collect()) })
     }
 
     pub fn of_encoded(encoded: Encoded) -> Self {
-        Self { target: encoded.dialect.target, lines: ScriptLines::Amd(vec![encoded]), places: vec![0] }
+        Self { target: encoded.dialect.target, lines: ScriptLines::Amd(vec![encoded.into()]), places: vec![0] }
     }
 
     /// A line of SASS, on the target that stands for those that it is read for and that has its syntax.
@@ -125,7 +125,7 @@ impl Script {
     /// The steps of a run that belong to a line of the code.
     pub fn steps_of(&self, line: usize) -> Range<usize> {
         let steps = |index: usize| match &self.lines {
-            ScriptLines::Amd(lines) => lines[index].forms().count(),
+            ScriptLines::Amd(lines) => lines[index].encoded.forms().count(),
             ScriptLines::Ptx(..) | ScriptLines::Sass(_) => 1,
         };
         let before = |line| (0..self.places.partition_point(|place| *place < line)).map(steps).sum();
@@ -194,7 +194,7 @@ impl Script {
             self.run(&inputs.collect::<Ran<Vec<_>>>().ok()?).ok()
         };
         let bits = |evaluation: &Evaluation| -> Vec<_> {
-            evaluation.results.iter().flat_map(|result| &result.values).map(Datum::to_u64).collect()
+            evaluation.results().iter().flat_map(|result| &result.values).map(Datum::to_u64).collect()
         };
         let evaluation = run(|_| "0x0".into()).filter(Evaluation::is_plain)?;
         (bits(&evaluation) == bits(&run(InputSlot::all_ones)?)).then_some(evaluation)

@@ -3,6 +3,7 @@
 use super::datum::Datum;
 use crate::db::data_type::DataType;
 use crate::db::{EntryId, Flow, TargetId};
+use std::cell::LazyCell;
 
 pub struct Evaluation {
     pub target: TargetId,
@@ -10,9 +11,12 @@ pub struct Evaluation {
     pub lanes: usize,
     /// One for each line that ran, and two for a dual-issue pair.
     pub steps: Vec<RanLine>,
-    /// Each register that was written, with its whole final bits.
+    /// It is gathered when first asked for, since the try view shows only the steps.
+    written: LazyCell<FinalValues, Box<dyn FnOnce() -> FinalValues>>,
+}
+
+pub(super) struct FinalValues {
     pub outputs: Vec<NamedValues>,
-    /// The same, cut and typed as the lines' destinations are.
     pub results: Vec<NamedValues>,
 }
 
@@ -109,6 +113,25 @@ impl Trace {
 }
 
 impl Evaluation {
+    pub(super) fn new(
+        target: TargetId,
+        lanes: usize,
+        steps: Vec<RanLine>,
+        written: impl FnOnce() -> FinalValues + 'static,
+    ) -> Self {
+        Self { target, lanes, steps, written: LazyCell::new(Box::new(written)) }
+    }
+
+    /// Each register that was written, with its whole final bits.
+    pub fn outputs(&self) -> &[NamedValues] {
+        &self.written.outputs
+    }
+
+    /// The same, cut and typed as the lines' destinations are.
+    pub fn results(&self) -> &[NamedValues] {
+        &self.written.results
+    }
+
     /// Those of all lines, each once.
     pub fn remarks(&self) -> Vec<RunRemark> {
         let mut all = Trace::default();
@@ -124,7 +147,7 @@ impl Evaluation {
         let is_plain = |step: &RanLine| {
             step.trace.accesses.is_empty() && step.trace.crossings.is_empty() && step.entry.flow(&[]) == Flow::Next
         };
-        !self.results.is_empty() && self.steps.iter().all(is_plain)
+        !self.results().is_empty() && self.steps.iter().all(is_plain)
     }
 
     pub fn exactness(&self) -> Exactness {

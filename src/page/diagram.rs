@@ -6,6 +6,7 @@
 use super::fields::{field_role, value_text};
 use super::{Anchor, Role, Span, Spans};
 use crate::bits::{BitKind, FieldValue};
+use std::borrow::Cow;
 
 pub const WIDTH: usize = 65;
 
@@ -33,15 +34,21 @@ fn column(bit: u16) -> usize {
     WIDTH - 2 - 2 * usize::from(bit % 32)
 }
 
+fn blank_strip() -> Strip {
+    Strip::with_capacity(WIDTH)
+}
+
 fn write(row: &mut Strip, start: usize, text: &str, role: Role, anchor: Option<Anchor>) {
     for (character, column) in text.chars().zip(start..) {
-        row.resize(row.len().max(column + 1), (' ', Role::Plain, None));
+        if column >= row.len() {
+            row.resize(column + 1, (' ', Role::Plain, None));
+        }
         row[column] = (character, role, anchor);
     }
 }
 
 fn draw_word(fields: &[FieldValue], width: usize) -> Vec<Strip> {
-    let (mut top, mut digits, mut bottom) = (Strip::new(), Strip::new(), Strip::new());
+    let (mut top, mut digits, mut bottom) = (blank_strip(), blank_strip(), blank_strip());
     let line = |row: &mut Strip, start, text: &str| write(row, start, text, Role::Plain, None);
     // A value of less than a word starts further right.
     let edge = fields.iter().map(|field| column(field.high()) - 1).min().unwrap_or(0);
@@ -84,38 +91,38 @@ fn draw_word(fields: &[FieldValue], width: usize) -> Vec<Strip> {
             }
         }
     }
-    [vec![top, digits, bottom], labels(fields, width)].concat()
+    [top, digits, bottom].into_iter().chain(labels(fields, width)).collect()
 }
 
 /// A label stands under its field if it fits. The others reach to the right or to the left of a leader line, each
 /// on the first row where it crosses no other.
 fn labels(fields: &[FieldValue], width: usize) -> Vec<Strip> {
-    let mut waiting: Vec<_> = fields.iter().filter(|field| !field.name.is_empty()).collect();
+    let named = fields.iter().filter(|field| !field.name.is_empty());
+    let mut waiting: Vec<_> = named.map(|field| (field, label(field))).collect();
     let mut rows = Vec::new();
     while !waiting.is_empty() {
-        let mut row = Strip::new();
-        waiting.iter().for_each(|field| write(&mut row, middle(field), "│", field_role(field), None));
-        let mut place = |field: &FieldValue, start: fn(usize, usize) -> Option<usize>| {
-            let label = label(field);
+        let mut row = blank_strip();
+        waiting.iter().for_each(|(field, _)| write(&mut row, middle(field), "│", field_role(field), None));
+        let mut place = |(field, label): &(&FieldValue, String), start: fn(usize, usize) -> Option<usize>| {
             let Some(start) = start(middle(field), label.len()).filter(|start| start + label.len() <= width) else {
                 return false;
             };
             let mut around = row.iter().enumerate().take(start + label.len() + 1).skip(start.saturating_sub(1));
             let is_free = around.all(|(column, cell)| cell.0 == ' ' || column == middle(field));
             if is_free {
-                write(&mut row, start, &label, field_role(field), Some(Anchor::Field(field.low)));
+                write(&mut row, start, label, field_role(field), Some(Anchor::Field(field.low)));
             }
             is_free
         };
-        let fits_inside = |field: &FieldValue| label(field).len() <= room(field);
+        let fits_inside = |(field, label): &(&FieldValue, String)| label.len() <= room(field);
         waiting.retain(|field| !(fits_inside(field) && place(field, |middle, length| Some(middle - length / 2))));
         waiting.retain(|field| !place(field, |middle, _| Some(middle)));
         waiting.retain(|field| !place(field, |middle, length| (middle + 1).checked_sub(length)));
         waiting.retain(|field| !place(field, |middle, length| middle.checked_sub(length / 2)));
         // Where leaders hem every label in, the first gives way.
         if !row.iter().any(|cell| cell.2.is_some()) {
-            let field = waiting.remove(0);
-            write(&mut row, middle(field), &label(field), field_role(field), Some(Anchor::Field(field.low)));
+            let (field, label) = waiting.remove(0);
+            write(&mut row, middle(field), &label, field_role(field), Some(Anchor::Field(field.low)));
         }
         rows.push(row);
     }
@@ -145,6 +152,13 @@ fn label(field: &FieldValue) -> String {
 
 fn spans(row: &Strip) -> Spans {
     let runs = row.chunk_by(|left, right| (left.1, left.2) == (right.1, right.2));
-    runs.map(|run| Span::new(run.iter().map(|cell| cell.0).collect::<String>(), run[0].1).leading_to(run[0].2))
-        .collect()
+    let text = |run: &[(char, _, _)]| match run {
+        // Most runs are a bit or the gap after it.
+        [('0', ..)] => Cow::from("0"),
+        [('1', ..)] => "1".into(),
+        [(' ', ..)] => " ".into(),
+        [('·', ..)] => "·".into(),
+        _ => run.iter().map(|cell| cell.0).collect(),
+    };
+    runs.map(|run| Span::new(text(run), run[0].1).leading_to(run[0].2)).collect()
 }

@@ -5,7 +5,6 @@ use super::wrapping::wrap;
 use super::{Role, Span, Spans};
 use crate::eval::{LaneMap, LaneSource};
 use std::iter::repeat;
-use unicode_width::UnicodeWidthStr;
 
 /// A gap follows every four lanes.
 const QUAD: usize = 4;
@@ -36,23 +35,27 @@ impl LaneGrid {
 
     /// A row has a power of two of lanes, and starts with the number of its first. It may stop after `most` lines.
     pub(super) fn lines(&self, width: usize, most: usize) -> Vec<Spans> {
-        let margin = self.label.text.width().max(2);
+        let margin = self.label.width().max(2);
         let in_a_row = |cell: usize| [16, 8, 4, 2].into_iter().find(|n| margin + n * cell + n.div_ceil(QUAD) <= width);
-        let cells = (0..self.lanes).map(&self.cell).map(|cell| in_a_row(cell.text.width() + 1).map(|_| cell));
+        let cells = (0..self.lanes).map(&self.cell).map(|cell| in_a_row(cell.width() + 1).map(|_| cell));
         let Some(cells) = cells.collect::<Option<Spans>>() else { return self.lane_by_lane(width, most) };
-        let cell = cells.iter().map(|cell| cell.text.width()).max().unwrap_or(0).max(2) + 1;
+        let cell = cells.iter().map(|cell| cell.width()).max().unwrap_or(0).max(2) + 1;
         let count = in_a_row(cell).unwrap_or(1);
-        let line = |start: Span, cells: &[Span]| {
-            let padding = blanks(margin - start.text.width());
-            let cells = cells.iter().enumerate().flat_map(|(index, own)| {
-                [blanks(cell - own.text.width() + usize::from(index % QUAD == 0)), own.clone()]
-            });
-            [padding, start].into_iter().chain(cells).collect()
+        let (mut cells, mut lines) = (cells.into_iter(), Vec::new());
+        let mut add_line = |start: Span, cells: &mut dyn Iterator<Item = Span>| {
+            let mut line = Spans::with_capacity(2 * (1 + count));
+            line.extend([blanks(margin - start.width()), start]);
+            for (index, own) in cells.enumerate() {
+                line.extend([blanks(cell - own.width() + usize::from(index % QUAD == 0)), own]);
+            }
+            lines.push(line);
         };
         let number = |lane: usize| Span::new(lane.to_string(), Role::Comment);
-        let head = line(self.label.clone(), &(0..count).filter(|_| count > 1).map(number).collect::<Spans>());
-        let rows = cells.chunks(count).enumerate().map(|(row, cells)| line(number(row * count), cells));
-        [head].into_iter().chain(rows).collect()
+        add_line(self.label.clone(), &mut (0..count).filter(|_| count > 1).map(number));
+        for first in (0..self.lanes).step_by(count) {
+            add_line(number(first), &mut cells.by_ref().take(count));
+        }
+        lines
     }
 
     /// Values that are too wide to stand side by side are wrapped, since one that is cut off would read as another.
@@ -60,7 +63,9 @@ impl LaneGrid {
         const MARGIN: usize = 4;
         let lines = (0..self.lanes).flat_map(|lane| {
             let starts = [Span::new(format!("{lane:2}  "), Role::Comment)].into_iter().chain(repeat(blanks(MARGIN)));
-            starts.zip(wrap(&[(self.cell)(lane)], width - MARGIN)).map(|(start, row)| [vec![start], row].concat())
+            starts
+                .zip(wrap(&[(self.cell)(lane)], width - MARGIN))
+                .map(|(start, row)| [start].into_iter().chain(row).collect())
         });
         [vec![self.label.clone()]].into_iter().chain(lines).take(most).collect()
     }

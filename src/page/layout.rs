@@ -39,7 +39,7 @@ impl Page {
         self.first_lines(width, usize::MAX)
     }
 
-    /// Stops at the end of the section that goes past so many lines.
+    /// It may stop once it has more than so many lines.
     pub fn first_lines(&self, width: usize, count: usize) -> Vec<PageLine> {
         let width = width.max(20);
         let mut lines = Vec::new();
@@ -68,13 +68,13 @@ impl Page {
             find(&[Topic::Encoding, Topic::LineEncoding, Topic::Grammar]).zip(find(&[Topic::Operation]))
         {
             let height = |section: &Section| section.lines(width, false, usize::MAX).len() + 1;
-            let taken = match sections[bits].topic {
+            let taken = || match sections[bits].topic {
                 // A line has its words at the top.
                 Topic::LineEncoding => 0,
                 _ => self.sections[..bits].iter().map(height).sum::<usize>(),
             };
             if bits < operation
-                && taken + height(sections[operation]) + sections[bits].opening_height(width) <= FIRST_SCREEN
+                && taken() + height(sections[operation]) + sections[bits].opening_height(width) <= FIRST_SCREEN
             {
                 sections[bits..=operation].rotate_right(1);
             }
@@ -84,7 +84,7 @@ impl Page {
 }
 
 impl Section {
-    /// A grid of lanes may stop after `most` lines.
+    /// It may stop after `most` lines.
     fn lines(&self, width: usize, is_folded: bool, most: usize) -> Vec<PageLine> {
         let heading = Some(self.heading()).filter(|heading| !heading.is_empty());
         let mut lines: Vec<_> = heading.iter().flat_map(|heading| wrap(heading, width)).map(PageLine::from).collect();
@@ -92,10 +92,11 @@ impl Section {
             if index > 0 && self.topic.is_prose() {
                 lines.push(PageLine::default());
             }
+            let most = most.saturating_sub(lines.len());
             lines.extend(match block {
+                _ if most == 0 => break,
                 Block::Diagram(fields) if is_folded => Block::Paragraph(diagram::folded(fields)).lines(width),
-                Block::Lanes(grid) => grid.lines(width, most).into_iter().map(PageLine::from).collect(),
-                _ => block.lines(width),
+                _ => block.first_lines(width, most),
             });
         }
         lines
@@ -113,6 +114,11 @@ impl Section {
 
 impl Block {
     pub(super) fn lines(&self, width: usize) -> Vec<PageLine> {
+        self.first_lines(width, usize::MAX)
+    }
+
+    /// It may stop after `most` lines.
+    fn first_lines(&self, width: usize, most: usize) -> Vec<PageLine> {
         let rows = match self {
             Self::Paragraph(spans) => wrap(spans, width),
             Self::Code(language, text) => {
@@ -120,7 +126,7 @@ impl Block {
                 return rows.map(|spans| PageLine { spans, language: Some(*language) }).collect();
             }
             Self::Marked(text, place) => marked(text, place, width),
-            Self::Table(rows) => table(rows, width),
+            Self::Table(rows) => table(rows, width, most),
             Self::Grid(cells) => {
                 let cell_width = cells.iter().map(|cell| width_of(cell)).max().unwrap_or(0) + GAP;
                 let row = |cells: &[Spans]| cells.iter().flat_map(|cell| padded(cell, cell_width)).collect();
@@ -128,7 +134,7 @@ impl Block {
             }
             Self::Lines(lines) => lines.clone(),
             Self::Elements(grid) => grid.lines(width),
-            Self::Lanes(grid) => grid.lines(width, usize::MAX),
+            Self::Lanes(grid) => grid.lines(width, most),
             Self::Diagram(fields) => diagram::draw(fields, width),
         };
         rows.into_iter().map(PageLine::from).collect()
@@ -161,7 +167,7 @@ fn marked(text: &str, place: &std::ops::Range<usize>, width: usize) -> Vec<Spans
     vec![vec![Span::new(shown.collect::<String>(), Role::Code)], vec![Span::new(carets, Role::Warning)]]
 }
 
-fn table(rows: &[Vec<Spans>], width: usize) -> Vec<Spans> {
+fn table(rows: &[Vec<Spans>], width: usize, most: usize) -> Vec<Spans> {
     let leading = rows.iter().map(|row| row.len().saturating_sub(1)).max().unwrap_or(0);
     let column_width = |column| {
         rows.iter().filter_map(|row| row.get(column)).map(|cell: &Spans| width_of(cell)).max().unwrap_or(0) + GAP
@@ -171,13 +177,14 @@ fn table(rows: &[Vec<Spans>], width: usize) -> Vec<Spans> {
     // Where the last column would be a sliver, it goes below the others.
     let (indent, stacked) = if indent + 16 > width { (GAP, true) } else { (indent, false) };
     let mut lines = Vec::new();
-    for (last, cells) in rows.iter().filter_map(|row| row.split_last()) {
+    for (last, cells) in rows.iter().filter_map(|row| row.split_last()).take(most) {
         let mut start: Spans = cells.iter().zip(&widths).flat_map(|(cell, &width)| padded(cell, width)).collect();
         if stacked {
             lines.extend(wrap(&std::mem::take(&mut start), width));
         }
         for row in wrap(last, width - indent) {
-            lines.push([padded(&std::mem::take(&mut start), indent), row].concat());
+            let gap = blanks(indent.saturating_sub(width_of(&start)));
+            lines.push(start.drain(..).chain([gap]).chain(row).collect());
         }
     }
     lines

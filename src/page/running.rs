@@ -118,7 +118,7 @@ impl Page {
     fn add_result(&mut self, script: &Script) {
         let Some((evaluation, slots)) = script.constant_result().zip(script.slots().ok()) else { return };
         let (mut rows, mut grids) = (Vec::new(), Vec::new());
-        for result in &evaluation.results {
+        for result in evaluation.results() {
             let name = Span::new(result.name.clone(), Role::Code);
             if result.values.iter().all(|value| value.bits().ok() == result.values[0].bits().ok()) {
                 rows.push([vec![vec![name]], typed(&result.values[0])].concat());
@@ -223,24 +223,24 @@ fn worked(script: &Script) -> Option<Vec<Block>> {
         let one_lane = slots.iter().filter(|slot| slot.role == SlotRole::Lanes).map(|slot| slot.given("1"));
         let inputs = bits.chain(one_lane).collect::<Result<Vec<_>, _>>().ok()?;
         let evaluation = script.run(&inputs).ok().filter(Evaluation::is_plain)?;
-        evaluation.results.iter().all(|result| result.values[0].bits().is_ok()).then_some((read, evaluation))
+        evaluation.results().iter().all(|result| result.values[0].bits().is_ok()).then_some((read, evaluation))
     };
     let runs: Vec<_> = cases.iter().filter_map(run).collect();
     let (_, first) = runs.first()?;
-    let names = sources.iter().map(|slot| &slot.name).chain(first.results.iter().map(|result| &result.name));
+    let names = sources.iter().map(|slot| &slot.name).chain(first.results().iter().map(|result| &result.name));
     let mut head: TableRow = names.map(|name| vec![Span::new(name.clone(), Role::Code)]).collect();
     head.insert(sources.len(), Spans::new());
     head.push(Spans::new());
     let row = |(read, evaluation): &(Vec<Vec<Datum>>, Evaluation)| -> TableRow {
         let result = |name: &String| {
-            let own = evaluation.results.iter().find(|result| result.name == *name);
+            let own = evaluation.results().iter().find(|result| result.name == *name);
             vec![Span::new(own.map_or("not written".into(), |own| cell_of_type(&own.values[0])), Role::Strong)]
         };
         let mark = match evaluation.exactness() {
             Exactness::Exact => Spans::new(),
             other => vec![Span::new(<&str>::from(other), Role::Warning)],
         };
-        let (read, results) = (read.iter().map(|value| plain(cell_of_type(&value[0]))), first.results.iter());
+        let (read, results) = (read.iter().map(|value| plain(cell_of_type(&value[0]))), first.results().iter());
         read.chain([plain("→")]).chain(results.map(|own| result(&own.name))).chain([mark]).collect()
     };
     // The mark is the only cell that may be empty, so the rows are laid out here, where none is stacked for it.

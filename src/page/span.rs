@@ -2,6 +2,7 @@
 
 use crate::db::EntryId;
 use std::borrow::Cow;
+use unicode_width::UnicodeWidthStr;
 
 pub type Spans = Vec<Span>;
 pub(super) type TableRow = Vec<Spans>;
@@ -59,6 +60,11 @@ impl Span {
 
     pub fn link(text: impl Into<Cow<'static, str>>, entry: EntryId) -> Self {
         Self::new(text, Role::Link).leading_to(Some(Anchor::Entry(entry)))
+    }
+
+    /// Its columns. Nearly all text is ASCII, which needs no table.
+    pub fn width(&self) -> usize {
+        if self.text.is_ascii() { self.text.len() } else { self.text.width() }
     }
 
     pub fn leading_to(self, anchor: Option<Anchor>) -> Self {

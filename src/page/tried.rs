@@ -4,10 +4,12 @@ use super::lanes::{LaneGrid, UNWRITTEN, in_words};
 use super::span::blanks;
 use super::values::{byte_table, cell, remark, typed};
 use super::wrapping::width_of;
-use super::{Block, Language, Page, Role, Span, TableRow, Topic, plain};
+use super::{Block, Language, Page, Role, Span, Spans, TableRow, Topic, plain};
 use crate::db::data_type::TypeKind;
 use crate::eval::{ByteSource, Datum, Evaluation, MemoryAccess, OperandValues, RanLine, Stop};
+use std::borrow::Cow;
 use std::collections::HashSet;
+use std::iter::{once, repeat};
 use std::ops::Range;
 
 const GAP: usize = 4;
@@ -91,7 +93,7 @@ fn one_lane(step: &RanLine, lane: usize, width: usize) -> Vec<Block> {
     for operand in step.operands.iter().filter(|operand| !operand.written.is_empty()) {
         let value = operand.written[lane % operand.written.len()].as_ref().map(|value| viewed(step, operand, value));
         let cells = value.map_or(vec![plain(UNWRITTEN), plain("not written")], |value| typed(&value));
-        rows.push([vec![name("out ", operand.text.clone(), Role::Strong)], cells].concat());
+        rows.push(once(name("out ", operand.text.clone(), Role::Strong)).chain(cells).collect());
     }
     for operand in step.operands.iter().filter(|operand| !operand.read.is_empty() && !is_overwritten_state(operand)) {
         let crossings = step.trace.crossings.iter().filter(|own| own.operand == operand.name);
@@ -104,7 +106,7 @@ fn one_lane(step: &RanLine, lane: usize, width: usize) -> Vec<Block> {
         let text = if is_constant { operand.name } else { &operand.text };
         let text = if from == lane { text.into() } else { format!("{text}@{from}") };
         let value = viewed(step, operand, &operand.read[from % operand.read.len()]);
-        rows.push([vec![name("in  ", text, Role::Code)], typed(&value)].concat());
+        rows.push(once(name("in  ", text, Role::Code)).chain(typed(&value)).collect());
     }
     let accesses = step.trace.accesses.iter().filter(|access| access.lane.is_none_or(|own| own == lane));
     let accesses = accesses.map(|access| {
@@ -142,20 +144,21 @@ fn beside(blocks: Vec<Block>, width: usize) -> Vec<Block> {
     if start + GAP + rest > width {
         return blocks;
     }
-    let line = |index: usize| {
-        let [left, right] =
-            [&left, &right].map(|lines| lines.get(index).map(|line| line.spans.clone()).unwrap_or_default());
-        let gap = vec![blanks(start + GAP - width_of(&left))];
-        [left, gap, right].concat()
+    let count = left.len().max(right.len());
+    let [left, right] = [left, right].map(|lines| lines.into_iter().map(|line| line.spans).chain(repeat(Spans::new())));
+    let line = |(mut left, right): (Spans, Spans)| {
+        left.push(blanks(start + GAP - width_of(&left)));
+        left.extend(right);
+        left
     };
-    vec![Block::Lines((0..left.len().max(right.len())).map(line).collect())]
+    vec![Block::Lines(left.zip(right).take(count).map(line).collect())]
 }
 
 /// Those of the results and those of the sources and addresses, as far as they differ between lanes.
 fn grids(step: &RanLine, lanes: usize, chosen: usize, is_hex: bool) -> (Vec<LaneGrid>, Vec<LaneGrid>) {
     let span = move |lane: usize, text: Option<String>| {
         let role = if text.is_some() { Role::Plain } else { Role::Comment };
-        Span::new(text.unwrap_or(UNWRITTEN.into()), if lane == chosen { Role::Chosen } else { role })
+        Span::new(text.map_or(UNWRITTEN.into(), Cow::Owned), if lane == chosen { Role::Chosen } else { role })
     };
     let of_values = |operand: &OperandValues, role, values: Vec<Option<&Datum>>| {
         if values.windows(2).all(|pair| pair[0].map(|own| own.bits().ok()) == pair[1].map(|own| own.bits().ok())) {

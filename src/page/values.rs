@@ -22,12 +22,14 @@ pub(super) fn typed(value: &Datum) -> TableRow {
 pub(super) fn cell(value: &Datum, is_hex: bool) -> String {
     let is_raw = value.data_type().is_some_and(|own| own.kind == TypeKind::Raw);
     let is_small = || value.bits().is_ok_and(|bits| u16::try_from(bits).is_ok());
-    match value.hex() {
+    let wants_hex = is_hex || (is_raw && !is_small());
+    match wants_hex.then(|| value.hex()).flatten() {
         Some(hex) if is_hex => hex[2..].into(),
-        Some(hex) if is_raw && !is_small() => hex,
-        _ => {
-            let text = value.to_string();
-            text.strip_suffix(".0").unwrap_or(&text).into()
+        Some(hex) => hex,
+        None => {
+            let mut text = value.to_string();
+            text.truncate(text.strip_suffix(".0").unwrap_or(&text).len());
+            text
         }
     }
 }

@@ -2,17 +2,16 @@
 
 use super::{Span, Spans};
 use std::borrow::Cow;
-use unicode_width::UnicodeWidthStr;
 
 pub(super) fn width_of(spans: &[Span]) -> usize {
-    spans.iter().map(|span| span.text.width()).sum()
+    spans.iter().map(|span| span.width()).sum()
 }
 
 pub(super) fn wrap(spans: &[Span], width: usize) -> Vec<Spans> {
     if width_of(spans) <= width {
         return vec![spans.to_vec()];
     }
-    let text: String = spans.iter().map(|span| &*span.text).collect();
+    let text = spans.iter().map(|span| &*span.text).collect::<Vec<_>>().concat();
     breaks(&text, width).into_iter().map(|bytes| slice(spans, bytes)).collect()
 }
 
@@ -28,7 +27,11 @@ pub fn breaks(text: &str, width: usize) -> Vec<std::ops::Range<usize>> {
             columns += unicode_width::UnicodeWidthChar::width(character).unwrap_or(0);
             columns > width
         };
-        let end = match text[start..].char_indices().find(overflows) {
+        let limit = match text.as_bytes().get(start..=start + width) {
+            Some(line) if line.is_ascii() => Some((width, line[width].into())),
+            _ => text[start..].char_indices().find(overflows),
+        };
+        let end = match limit {
             None => text.len(),
             Some((limit, ' ')) => start + limit,
             Some((limit, _)) => {

@@ -8,7 +8,7 @@ mod terms;
 mod values;
 mod words;
 
-use crate::db::{Builtin, EntryId, Family, Guidance, Kind, Mention, Scope, SearchKey, TargetId, TargetSet};
+use crate::db::{Builtin, EntryId, Family, Guidance, Kind, Mention, Scope, SearchKey, TargetId, TargetSet, db};
 use filter::Filter;
 pub use names::{Named, mnemonic, resolve};
 use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
@@ -61,6 +61,27 @@ enum Tier {
     Task,
     NameWithoutSeparators,
     Name,
+}
+
+/// An entry that matches.
+struct Ranked {
+    /// The lowest comes first. One number sorts faster than the four that it holds.
+    order: i64,
+    entry: EntryId,
+    tier: Tier,
+    is_by_alias: bool,
+}
+
+impl Ranked {
+    /// `current` has the targets of the latest generations.
+    fn new(entry: EntryId, tier: Tier, score: i32, current: TargetSet) -> Self {
+        let key = entry.key();
+        let is_removed = tier != Tier::Name && !key.targets.is_empty() && !key.targets.overlaps(current);
+        let goes_first = key.kind == Kind::Instruction || matches!(tier, Tier::Task | Tier::AllButOneWord);
+        let group = tier as i32 * 2 + i32::from(goes_first);
+        let points = group * POINTS_A_GROUP + score + i32::from(is_removed) * REMOVED;
+        Self { order: (-i64::from(points) << u16::BITS) + entry.index() as i64, entry, tier, is_by_alias: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -204,23 +225,24 @@ impl Query {
     /// The matches, the best first, and the tier of the best.
     fn rank(&self, scope: Scope) -> (Vec<Hit>, Option<Tier>) {
         let (named, matches) = (resolve(&self.text, scope), self.words.look_up(false));
-        let mut ranked = Vec::new();
-        let mut unmatched = Vec::new();
+        let (current, mut ranked) = (current_targets(scope), Vec::with_capacity(db().entries.len()));
+        let mut unmatched = Vec::with_capacity(ranked.capacity());
         for entry in self.candidates(scope) {
             let key = entry.key();
-            let exact = named.iter().position(|named| named.entry == entry);
-            let found = match exact {
-                Some(place) => Some((Tier::Name, -(place as i32), named[place].via)),
+            let found = match named.iter().position(|named| named.entry == entry) {
+                Some(place) => Some((Tier::Name, -(place as i32), false)),
                 None if self.is_near(key, 0) && letters_of(key).eq(self.squashed.bytes()) => {
-                    Some((Tier::NameWithoutSeparators, key.prominence.into(), None))
+                    Some((Tier::NameWithoutSeparators, key.prominence.into(), false))
                 }
+                None if !matches.may_have_all(entry, key) => None,
                 None => matches.score(entry, 0).map(|score| {
-                    let via = score.is_by_alias.then(|| self.alias_of(entry)).flatten();
-                    (if score.is_task { Tier::Task } else { Tier::Words }, score.points, via)
+                    (if score.is_task { Tier::Task } else { Tier::Words }, score.points, score.is_by_alias)
                 }),
             };
             match found {
-                Some((tier, score, via)) => ranked.push((tier, score, Hit { entry, via })),
+                Some((tier, score, is_by_alias)) => {
+                    ranked.push(Ranked { is_by_alias, ..Ranked::new(entry, tier, score, current) })
+                }
                 None => unmatched.push(entry),
             }
         }
@@ -231,37 +253,29 @@ impl Query {
                     .as_ref()
                     .and_then(|typos| self.with_typo(entry, typos).or_else(|| self.in_part(entry, &matches)))
                     .or_else(|| self.fuzzy(entry.key(), matcher));
-                ranked.extend(found.map(|(tier, score)| (tier, score, Hit { entry, via: None })));
+                if let Some((tier, score)) = found {
+                    ranked.push(Ranked::new(entry, tier, score, current));
+                }
             }
         });
 
-        if ranked.iter().any(|&(tier, ..)| tier > Tier::AllButOneWord) {
-            ranked.retain(|&(tier, ..)| tier != Tier::AllButOneWord);
+        if ranked.iter().any(|one| one.tier > Tier::AllButOneWord) {
+            ranked.retain(|one| one.tier != Tier::AllButOneWord);
         }
 
-        let current = current_targets(scope);
-        ranked.sort_by_cached_key(|&(tier, score, hit)| {
-            let key = hit.entry.key();
-            let is_removed = tier != Tier::Name && !key.targets.is_empty() && !key.targets.overlaps(current);
-            let goes_first = key.kind == Kind::Instruction || matches!(tier, Tier::Task | Tier::AllButOneWord);
-            // One number sorts faster than the three that it holds.
-            let group = tier as i32 * 2 + i32::from(goes_first);
-            Reverse(group * POINTS_A_GROUP + score + i32::from(is_removed) * REMOVED)
-        });
-        let best = ranked.first().map(|&(tier, ..)| tier);
-        let is_term = |hit: &Hit| hit.entry.key().kind == Kind::Term;
-        if let Some((Tier::Name, _, hit)) = ranked.first()
-            && is_term(hit)
-            && !self.text.contains('_')
-        {
-            let better = ranked[1..]
-                .iter()
-                .take(GLOSSARY_PLACE)
-                .take_while(|(tier, _, hit)| *tier >= Tier::Words && !is_term(hit))
-                .count();
+        ranked.sort_unstable_by_key(|one| one.order);
+        let best = ranked.first().map(|one| one.tier);
+        let is_term = |one: &Ranked| one.entry.key().kind == Kind::Term;
+        if best == Some(Tier::Name) && is_term(&ranked[0]) && !self.text.contains('_') {
+            let is_better = |one: &&Ranked| one.tier >= Tier::Words && !is_term(one);
+            let better = ranked[1..].iter().take(GLOSSARY_PLACE).take_while(is_better).count();
             ranked[..=better].rotate_left(1);
         }
-        (ranked.into_iter().map(|(.., hit)| hit).collect(), best)
+        let via = |&Ranked { entry, tier, is_by_alias, .. }: &Ranked| match tier {
+            Tier::Name => named.iter().find(|named| named.entry == entry)?.via,
+            _ => is_by_alias.then(|| self.alias_of(entry))?,
+        };
+        (ranked.iter().map(|one| Hit { entry: one.entry, via: via(one) }).collect(), best)
     }
 
     fn with_typo(&self, entry: EntryId, matches: &Matches) -> Option<(Tier, i32)> {
@@ -280,6 +294,7 @@ impl Query {
         is_prose.then(|| matches.score(entry, 1))?.map(|score| (Tier::AllButOneWord, score.points))
     }
 
+    #[inline]
     fn fuzzy(&self, key: &SearchKey, matcher: &mut Matcher) -> Option<(Tier, i32)> {
         if self.lacking_letters(key) > 0 {
             return None;
@@ -309,7 +324,7 @@ impl Query {
     /// The bytes of a name that the query matches.
     pub fn highlights(&self, name: &str) -> Vec<usize> {
         let mut places = self.words.places_in(name);
-        if places.is_empty() {
+        if places.is_empty() && !self.pattern.atoms.is_empty() {
             let mut indices = Vec::new();
             MATCHER.with_borrow_mut(|matcher| {
                 self.pattern.indices(Utf32Str::Ascii(name.as_bytes()), matcher, &mut indices)

@@ -1,7 +1,7 @@
 //! A query's words, with the other words that pages may use for each, and the tasks that they name.
 
 use crate::db::search::Task;
-use crate::db::{db, letters, words};
+use crate::db::{SearchKey, db, letters, words};
 
 /// They count only as part of a phrase.
 const FILLERS: [&str; 16] = [
@@ -27,7 +27,7 @@ const SHORTEST_START: usize = 4;
 
 pub struct QueryTerm {
     pub word: String,
-    pub letters: u64,
+    letters: u64,
     /// Its synonyms, and the word without an ending.
     pub others: Vec<String>,
     /// Whether it follows `to`, as `bf16` does in `f32 to bf16`.
@@ -58,6 +58,11 @@ impl QueryTerm {
         let known: Vec<_> = others.iter().map(String::as_str).chain([word]).flat_map(synonyms).collect();
         others.extend(known.into_iter().map(String::from));
         Self { word: word.into(), letters: letters(word), others, is_destination }
+    }
+
+    /// Whether it is long enough to count inside a word of a name, and the name has its letters.
+    pub fn may_be_inside(&self, key: &SearchKey) -> bool {
+        self.word.len() > 2 && self.letters & !key.letters.to_native() == 0
     }
 
     pub fn means(&self, word: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use super::terms::{QueryTerm, goes_the_same_way, spelling, synonyms};
 use crate::db::search::Task;
-use crate::db::{EntryId, Part, db, words};
+use crate::db::{EntryId, Part, SearchKey, db, words};
 use memchr::memmem::Finder;
 use rustc_hash::FxHashMap;
 
@@ -142,14 +142,21 @@ fn has_inside(name: &str, word: &str) -> bool {
 }
 
 impl Matches<'_> {
+    /// Whether it could have all the words. It is quick, and rules out most entries.
+    #[inline]
+    pub fn may_have_all(&self, entry: EntryId, key: &SearchKey) -> bool {
+        let mut words = self.query.terms.iter().zip(&self.best);
+        words.all(|(term, best)| best[entry.index()] != Match::None || term.may_be_inside(key))
+    }
+
     /// `None` if it lacks more than `spare` words.
     pub fn score(&self, entry: EntryId, mut spare: usize) -> Option<WordScore> {
         let (key, terms) = (entry.key(), &self.query.terms);
         let (mut points, mut in_name, mut in_task, mut is_by_alias) = (0, 0, 0, false);
-        for (QueryTerm { word, letters, .. }, best) in terms.iter().zip(&self.best).rev() {
-            let may_be_inside = word.len() > 2 && letters & !key.letters.to_native() == 0;
+        for (term, best) in terms.iter().zip(&self.best).rev() {
+            let is_inside = || term.may_be_inside(key) && has_inside(&key.name, &term.word);
             let found = match best[entry.index()] {
-                found if found > Match::InsideName && may_be_inside && has_inside(&key.name, word) => Match::InsideName,
+                found if found > Match::InsideName && is_inside() => Match::InsideName,
                 found => found,
             };
             match found.points() {
@@ -190,9 +197,9 @@ impl Matches<'_> {
             }
         });
         // The first letter of `v_mfma` and `s_barrier` names a unit.
-        let family = || key.name.split(['_', '.']).find(|word| word.len() > 1);
+        let family = || key.name.as_bytes().split(|byte| matches!(byte, b'_' | b'.')).find(|word| word.len() > 1);
         let is_word = count == 1 && in_name == 1 && self.query.terms[0].word.len() > 1;
-        let is_family = is_word && family() == Some(&self.query.terms[0].word);
+        let is_family = is_word && family() == Some(self.query.terms[0].word.as_bytes());
         let extra = (i32::from(key.name_words) - in_name).max(0) * EXTRA_NAME_WORD;
         let brevity = -(key.name.len() as i32 + i32::from(key.summary_length) / 8) / 4;
         phrase.max().unwrap_or(0) + i32::from(is_family) * OWN_FAMILY + extra + brevity
@@ -245,14 +252,16 @@ impl QueryWords {
 
     /// The bytes of a name that the words match, at the start of one of its words where they can.
     pub fn places_in(&self, name: &str) -> Vec<usize> {
-        let name = name.to_ascii_lowercase();
-        let places = self.terms.iter().filter_map(|QueryTerm { word, .. }| {
-            let mut found = name.match_indices(word.as_str()).map(|(start, _)| start);
-            let starts_word = |start: &usize| !name[..*start].ends_with(char::is_alphanumeric);
-            let start = found.clone().find(starts_word).or_else(|| found.next())?;
-            Some(start..start + word.len())
-        });
-        places.flatten().collect()
+        let (name, mut places) = (name.as_bytes(), Vec::new());
+        for word in self.terms.iter().map(|term| term.word.as_bytes()) {
+            let starts = 0..(name.len() + 1).saturating_sub(word.len());
+            let mut found = starts.filter(|&start| name[start..][..word.len()].eq_ignore_ascii_case(word));
+            let starts_word = |&start: &usize| !name[..start].last().is_some_and(u8::is_ascii_alphanumeric);
+            if let Some(start) = found.clone().find(starts_word).or_else(|| found.next()) {
+                places.extend(start..start + word.len());
+            }
+        }
+        places
     }
 }
 

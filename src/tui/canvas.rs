@@ -4,15 +4,12 @@ use crate::page::{Role, Span, Theme};
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::{Margin, Rect};
 use ratatui::style::{Color, Modifier, Style};
-use ratatui::widgets::{Clear, Widget};
 use std::ops::Range;
+use std::sync::LazyLock;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-/// A cell is several times as quick to make from a slice of this as from a character.
-const PRINTABLE: &str = concat!(
-    r##" !"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ"##,
-    r"[\]^_`abcdefghijklmnopqrstuvwxyz{|}~"
-);
+/// A cell is several times as quick to copy from here as to make of a character.
+static PRINTABLE: LazyLock<Vec<Cell>> = LazyLock::new(|| (' '..='~').map(Cell::from).collect());
 
 /// A buffer to write styled text on.
 pub struct Canvas<'a> {
@@ -46,8 +43,8 @@ impl Canvas<'_> {
         }
         let (style, start) = (self.style(role), self.buffer.index_of(area.x, area.y));
         // Finding graphemes would take a fifth of a key's time, and nearly all text has none of several characters.
-        let end = if text.chars().all(|letter| matches!(letter, ' '..='~' | '─'..='╿') || letter.width() == Some(1))
-        {
+        let is_narrow = |letter: char| matches!(letter, ' '..='~' | '─'..='╿') || letter.width() == Some(1);
+        let end = if text.chars().all(is_narrow) {
             let cells = self.buffer.content[start..][..area.width.into()].iter_mut();
             area.x + cells.zip(text.chars()).map(|(cell, letter)| set(cell, letter, style)).count() as u16
         } else {
@@ -82,7 +79,7 @@ impl Canvas<'_> {
         let last = usize::from(area.height).saturating_sub(1);
         for line in (1..last).map(|index| row(area, index)).filter(|line| !line.is_empty()) {
             for x in [line.x, line.right() - 1] {
-                self.buffer.cell_mut((x, line.y)).into_iter().for_each(|cell| *cell = Cell::new("│"));
+                self.buffer.cell_mut((x, line.y)).into_iter().for_each(|cell| *cell = const { Cell::new("│") });
             }
         }
         self.write(row(area, last), &format!("└{rule}┘"), Role::Plain);
@@ -101,7 +98,7 @@ impl Canvas<'_> {
     }
 
     pub fn clear(&mut self, area: Rect) {
-        Clear.render(area, self.buffer);
+        area.intersection(self.buffer.area).positions().for_each(|place| self.buffer[place].reset());
     }
 
     /// Reverse video, without the colours, which reverse would turn into backgrounds.
@@ -113,8 +110,8 @@ impl Canvas<'_> {
 fn set(cell: &mut Cell, letter: char, style: Style) {
     let (modifier, place) = (cell.modifier | style.add_modifier, (letter as usize).wrapping_sub(' ' as usize));
     match letter {
-        ' '..='~' => *cell = Cell::new(&PRINTABLE[place..][..1]),
-        '─' => *cell = Cell::new("─"),
+        ' '..='~' => *cell = PRINTABLE[place].clone(),
+        '─' => *cell = const { Cell::new("─") },
         _ => _ = cell.set_char(letter),
     }
     (cell.fg, cell.modifier) = (style.fg.unwrap_or_default(), modifier);
@@ -145,9 +142,4 @@ pub fn split_columns(area: Rect, columns: u16) -> (Rect, Rect) {
 pub fn split_rows(area: Rect, rows: u16) -> (Rect, Rect) {
     let rows = rows.min(area.height);
     (Rect { height: rows, ..area }, Rect { y: area.y + rows, height: area.height - rows, ..area })
-}
-
-#[test]
-fn each_printable_character_has_its_place() {
-    assert_eq!(PRINTABLE, String::from_iter(' '..='~'));
 }

@@ -26,7 +26,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, keymap: &Keymap, place: KeyPlace, i
     let own = inner.map(hints_of).find(|hints| !hints.is_empty()).unwrap_or_default();
     let common = hints_of(KeyPlace::Everywhere);
 
-    let width = |hint: &[Span; 2]| hint.iter().map(|span| span.text.width()).sum::<usize>();
+    let width = |hint: &[Span; 2]| hint.iter().map(|span| span.width()).sum::<usize>();
     let mut room = (usize::from(area.width) + 2).saturating_sub(common.iter().map(width).sum());
     let fitting = own.iter().take_while(|hint| room.checked_sub(width(hint)).map(|left| room = left).is_some());
     fitting.chain(&common).fold(area, |rest, hint| canvas.spans(rest, hint));

@@ -10,6 +10,7 @@ mod editor;
 mod environment;
 mod events;
 mod hints;
+mod leftovers;
 mod overlay;
 mod page_view;
 mod painter;
@@ -37,7 +38,7 @@ use std::time::{Duration, Instant};
 const WATCH_INTERVAL: Duration = Duration::from_millis(500);
 
 pub fn run(mut app: App) -> io::Result<()> {
-    let outcome = enter(app.wants_mouse()).and_then(|()| interact(&mut app));
+    let outcome = enter(&mut app).and_then(|painter| interact(&mut app, painter));
     terminal::finish();
     let printed = outcome?.map_or(Ok(()), |text| writeln!(io::stdout(), "{}", text.trim_end()));
     if let Some(warning) = app.remember() {
@@ -46,8 +47,9 @@ pub fn run(mut app: App) -> io::Result<()> {
     printed
 }
 
-/// Takes the terminal, and sees to it that a panic or a signal gives it back.
-fn enter(mouse: bool) -> io::Result<()> {
+/// Takes the terminal, sees to it that a panic or a signal gives it back, and shows the first frame.
+fn enter(app: &mut App) -> io::Result<Painter> {
+    let mouse = app.wants_mouse();
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         terminal::finish();
@@ -58,17 +60,17 @@ fn enter(mouse: bool) -> io::Result<()> {
     terminal::take(mouse)?;
     // crossterm hears of resizes only from its first poll on, and a resumed job repaints by way of one.
     events::is_waiting()?;
+    let mut painter = Painter::new(crate::settings::locale_is_utf8());
+    painter.reset(size()?);
+    show(app, &mut painter)?;
     #[cfg(unix)]
     unix::watch(signals, mouse);
-    Ok(())
+    Ok(painter)
 }
 
 /// Gives the text that is to be printed on the way out.
-fn interact(app: &mut App) -> io::Result<Option<String>> {
-    let mut painter = Painter::new(crate::settings::locale_is_utf8());
-    painter.reset(size()?);
-    // Compiling the grammars takes longer than the first frame, so that frame goes without them.
-    show(app, &mut painter)?;
+fn interact(app: &mut App, mut painter: Painter) -> io::Result<Option<String>> {
+    // Compiling the grammars takes longer than the first frame, so that frame has gone without them.
     crate::page::warm_up();
     app.highlights = true;
 
@@ -103,9 +105,11 @@ fn interact(app: &mut App) -> io::Result<Option<String>> {
 }
 
 fn show(app: &mut App, painter: &mut Painter) -> io::Result<()> {
-    terminal::send(painter.paint(|buffer| app.draw(buffer)).as_bytes())?;
+    let frame = painter.paint(|buffer| app.draw(buffer));
+    terminal::send(frame.as_bytes())?;
     // If it shares a core with the terminal, that would wait for the work that is meant for the time between keys.
     std::thread::yield_now();
+    leftovers::free();
     painter.get_ready();
     Ok(())
 }

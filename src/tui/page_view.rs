@@ -4,6 +4,7 @@ use super::canvas::{Canvas, split_rows};
 use super::edited::Edited;
 use super::editor::Editor;
 use super::environment::Environment;
+use super::leftovers;
 use super::overlay::{MatrixView, Menu, OccupancyView, TriedCode, TryView, comparison_menu, variant_menu};
 use super::pane::Pane;
 use super::prompt::Typed;
@@ -11,6 +12,7 @@ use super::selection::{cycle, distance};
 use super::view::{Effect, Gesture, Pick, Reply, WHEEL_LINES};
 use crate::db::{EntryId, Kind, Scope, TargetId, TargetSet};
 use crate::page::{Anchor, Context, CopyFormat, Page, Role, encoding_labels};
+use crate::search::Hit;
 use crate::settings::{Action, Bookmark, KeyPlace};
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Modifier;
@@ -27,6 +29,11 @@ pub trait Subject {
     fn entry(&self) -> Option<EntryId>;
 
     fn page(&self, encoding: usize) -> Page;
+
+    /// The search hit that it is, if its page depends on nothing else but the context.
+    fn plain_hit(&self) -> Option<Hit> {
+        None
+    }
 }
 
 #[derive(Default)]
@@ -64,6 +71,8 @@ pub struct PageView {
     /// The entry whose page is shown.
     entry: Option<EntryId>,
     context: Context,
+    /// What the page was made of, if it is a hit's own. The best hit often stays while its name is typed.
+    made_of: Option<(Hit, Context)>,
     /// Finding out may take a run, so it is done once for a page.
     can_try: OnceCell<bool>,
     /// Where the page was last drawn, inside its border.
@@ -179,13 +188,18 @@ impl PageView {
 
     /// Makes the page, if it is stale.
     pub fn settle(&mut self, subject: &impl Subject) {
+        let made_of = self.made_of;
         if self.is_stale() {
             self.note(subject);
         }
         match std::mem::replace(&mut self.stale, Stale::Nothing) {
             Stale::Nothing => {}
             Stale::Content => self.pane.replace(self.folded(self.make(subject))),
-            Stale::Page => self.pane = Pane::new(self.folded(self.make(subject))),
+            Stale::Page if made_of.is_some() && made_of == self.made_of && self.pane.is_untouched() => {}
+            Stale::Page => {
+                let pane = Pane::new(self.folded(self.make(subject)));
+                leftovers::replace(&mut self.pane, pane);
+            }
         }
         if matches!(self.focus, Focus::Page) {
             self.pane.lay_out_whole();
@@ -202,9 +216,9 @@ impl PageView {
     }
 
     /// Shows what was prepared for the row that has just become the subject.
-    pub fn swap_in(&mut self, prepared: &mut Pane, subject: &impl Subject) {
+    pub fn swap_in(&mut self, prepared: Pane, subject: &impl Subject) {
         self.note(subject);
-        std::mem::swap(&mut self.pane, prepared);
+        leftovers::replace(&mut self.pane, prepared);
         self.stale = Stale::Nothing;
     }
 
@@ -212,6 +226,8 @@ impl PageView {
         (self.context, self.can_try) = (subject.context(), OnceCell::new());
         let linked = self.trail.last().map(|&(entry, _)| entry.counterpart(self.context.scope).unwrap_or(entry));
         self.entry = linked.or_else(|| subject.entry());
+        let is_own = self.trail.is_empty() && self.encoding == 0 && self.stacked.is_none() && self.editor().is_none();
+        self.made_of = subject.plain_hit().filter(|_| is_own).map(|hit| (hit, self.context));
     }
 
     /// A link can lead out of the tab.

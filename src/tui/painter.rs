@@ -145,13 +145,14 @@ impl Painter {
             self.out.push_str(if caret.is_some() { "\x1b[?25h" } else { "\x1b[?25l" });
         }
         (self.frame, self.shown, self.is_frame_blank) = (frame, shown, false);
-        std::mem::replace(&mut self.out, String::with_capacity(USUAL_BYTES))
+        std::mem::take(&mut self.out)
     }
 
     /// Does what it can of the next frame's work, so that no key has to wait for that.
     pub fn get_ready(&mut self) {
         if !std::mem::replace(&mut self.is_frame_blank, true) {
             self.frame.reset();
+            self.out.reserve(USUAL_BYTES);
         }
     }
 
@@ -200,6 +201,7 @@ impl Painter {
     fn move_to(&mut self, place: Position) {
         let _ = match self.cursor.replace(place) {
             Some(cursor) if cursor == place => Ok(()),
+            Some(cursor) if cursor.y == place.y && cursor.x + 1 == place.x => self.out.write_str("\x1b[C"),
             Some(cursor) if cursor.y == place.y && cursor.x < place.x => {
                 write!(self.out, "\x1b[{}C", place.x - cursor.x)
             }

@@ -1,10 +1,10 @@
 //! A page on screen: its lines at the present width, how far it is scrolled, and which link is chosen.
 
 use super::canvas::{Canvas, row};
+use super::leftovers;
 use crate::page::{Anchor, Page, PageLine, Role};
 use ratatui::layout::{Margin, Rect};
 use ratatui::style::{Modifier, Style};
-use unicode_width::UnicodeWidthStr;
 
 #[derive(Default)]
 pub struct Pane {
@@ -26,7 +26,7 @@ impl Pane {
 
     /// Shows another page at the same place, as when only the encoding changes.
     pub fn replace(&mut self, page: Page) {
-        *self = Self { page, top: self.top, height: self.height, ..Self::default() };
+        leftovers::replace(self, Self { page, top: self.top, height: self.height, ..Self::default() });
     }
 
     pub fn fit(&mut self, width: usize, height: usize) {
@@ -36,6 +36,11 @@ impl Pane {
         }
         (self.width, self.height) = (width, height);
         self.move_by(0);
+    }
+
+    /// Whether the reader has yet to move in it.
+    pub fn is_untouched(&self) -> bool {
+        !self.is_whole && self.top == 0 && self.link.is_none()
     }
 
     pub fn lay_out_whole(&mut self) {
@@ -69,7 +74,7 @@ impl Pane {
     fn anchors(&self) -> impl DoubleEndedIterator<Item = (usize, std::ops::Range<usize>, Anchor)> {
         self.lines.iter().enumerate().flat_map(|(index, line)| {
             let placed = line.spans.iter().scan(0, |column, span| {
-                let start = std::mem::replace(column, *column + span.text.width());
+                let start = std::mem::replace(column, *column + span.width());
                 Some(span.anchor.map(|anchor| (index, start..*column, anchor)))
             });
             placed.flatten().collect::<Vec<_>>()
@@ -171,10 +176,10 @@ impl Pane {
                 if let Some(anchor) = span.anchor {
                     let is_chosen = self.link == Some((index, usize::from(rest.x.saturating_sub(area.x))));
                     let modifier = if is_chosen { Modifier::REVERSED } else { emphasis(anchor) };
-                    canvas.buffer.set_style(
-                        Rect { width: rest.width - after.width, ..rest },
-                        Style::new().add_modifier(modifier),
-                    );
+                    if !modifier.is_empty() {
+                        let written = Rect { width: rest.width - after.width, ..rest };
+                        canvas.buffer.set_style(written, Style::new().add_modifier(modifier));
+                    }
                 }
                 after
             });

@@ -3,6 +3,7 @@
 use super::data_type::DataType;
 use super::{EntryId, Once, TargetSet};
 use rkyv::{Archive, Portable, Serialize};
+use std::collections::HashMap;
 use strum::EnumString;
 
 #[derive(Archive, Serialize)]
@@ -12,6 +13,8 @@ pub struct NewPseudocode {
     pub lists: Vec<Vec<NodeId>>,
     /// Every name and every string, sorted.
     pub names: Vec<String>,
+    /// The place of each among those.
+    pub numbers: HashMap<String, NameId>,
     /// Each as its bytes, the lowest first.
     pub integers: Vec<Vec<u8>>,
     pub scopes: Vec<TargetSet>,

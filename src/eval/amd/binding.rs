@@ -1,7 +1,7 @@
 //! Runs one operation of a line on a wave, and merges its results into registers.
 
 use super::line::BoundLine;
-use super::operands::{DataOperand, source_number};
+use super::operands::DataOperand;
 use super::wave::{RegisterWrite, WaveState, raw_type};
 use crate::db::data_type::{DataType, TypeKind};
 use crate::eval::datum::{Datum, Ran};
@@ -60,15 +60,16 @@ impl BoundLine {
     fn run_settled(&self, wave: &mut WaveState, is_trial: bool) -> Ran<(RanLine, Vec<RegisterWrite>)> {
         let read = |operand: &DataOperand| {
             // SDWA picks from all the bits of a source, whatever its type.
-            let is_picked =
-                source_number(operand.name).is_some_and(|n| self.modifier(&format!("src{n}_sel")).is_some());
+            let is_picked = self.selection_from(operand).is_some();
             operand.values(wave, if is_picked { DataType::raw(32) } else { operand.data_type })
         };
-        let before = self.operands.iter().map(read).collect::<Ran<Vec<_>>>()?;
+        let mut before = self.operands.iter().map(read).collect::<Ran<Vec<_>>>()?;
         let whole = |operand| if self.keeps_part_of(operand) { operand.whole_values(wave) } else { Vec::new() };
         let whole: Vec<_> = self.operands.iter().map(whole).collect();
-        let values =
-            |(name, file)| (name, wave.values(&wave.state(file), raw_type(&wave.state(file))), wave.state(file));
+        let values = |(name, file)| {
+            let registers = wave.state(file);
+            (name, wave.values(&registers, raw_type(&registers)), registers)
+        };
         let named = STATE[5..].iter().filter(|(name, _)| self.names(name));
         let state: Vec<_> = STATE[..5].iter().chain(named).copied().map(values).collect();
 
@@ -81,15 +82,16 @@ impl BoundLine {
         if self.operands.iter().any(|operand| operand.takes_vector) {
             machine.call("check_vector_mode", [self.names("matrix").into()], None)?;
         }
-        let active = self.bind_operands(&mut machine, &before, state[0].1[0].to_u64())?;
+        let active = self.bind_operands(&mut machine, &mut before, state[0].1[0].to_u64())?;
         machine.run(self.entry.operation(), active, self.is_for_wave())?;
 
         let (mut operands, mut writes) = (Vec::new(), Vec::new());
         for ((operand, read), whole) in self.operands.iter().zip(before).zip(whole).filter(|_| !is_trial) {
-            let mut written = machine.take_written(operand.name);
-            if written.iter().all(Option::is_none) {
-                written = self.unwritten(operand);
-            }
+            let mut written = if machine.has_written(operand.name) {
+                machine.take_written(operand.name)
+            } else {
+                self.unwritten(operand)
+            };
             let write = self.write(&mut machine, operand, &whole, &written)?;
             // SDWA puts a result somewhere in its register, and only its layout gives a matrix a type.
             let is_placed = self.modifier("dst_sel").is_some_and(|own| !own.is_default);
@@ -100,7 +102,6 @@ impl BoundLine {
             writes.extend(write);
             let bare = operand.registers.as_ref().filter(|_| operand.neg || operand.abs || operand.sext);
             let text = bare.map_or_else(|| operand.text.clone(), ToString::to_string);
-            let read = if operand.is_read() { read } else { Vec::new() };
             operands.push(OperandValues { name: operand.name, text, read, written });
         }
         let has_results = !writes.is_empty();
@@ -146,7 +147,7 @@ impl BoundLine {
     ) -> Ran<Option<RegisterWrite>> {
         let Some(registers) = operand.registers.clone().filter(|_| !written.is_empty()) else { return Ok(None) };
         let placed = self.modifier("dst_sel").filter(|_| operand.is_vector());
-        let merge = |(lane, new): (usize, &Option<Datum>)| {
+        let mut merge = |(lane, new): (usize, &Option<Datum>)| -> Ran<_> {
             let Some(new) = new else { return Ok(None) };
             Ok(Some(match old.get(lane).cloned() {
                 Some(old) if placed.is_some() => machine.call("sdwa_result", [old, new.clone()], None)?,
@@ -157,7 +158,10 @@ impl BoundLine {
                 None => new.view(DataType::raw(operand.data_type.bits()))?,
             }))
         };
-        let values = written.iter().enumerate().map(merge).collect::<Ran<_>>()?;
+        let mut values = Vec::with_capacity(written.len());
+        for lane in written.iter().enumerate() {
+            values.push(merge(lane)?);
+        }
         if placed.is_some_and(|select| !select.is_default) {
             let registers = Registers { half: None, ..registers };
             return Ok(Some(RegisterWrite { data_type: raw_type(&registers), registers, values }));

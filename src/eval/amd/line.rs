@@ -1,10 +1,11 @@
 //! One operation of a line, with its operands and modifiers.
 
-use super::operands::{BoundModifier, DataOperand};
+use super::operands::{BoundModifier, DataOperand, source_number};
 use crate::amd::Encoded;
 use crate::db::operand::Access;
 use crate::db::{EntryId, Form, TargetId, db};
 use crate::eval::datum::{Ran, Stop};
+use std::cell::OnceCell;
 
 /// The modifiers that are applied around the operation. Any other must be one that the operation names, or one that changes no value.
 const DPP: [&str; 6] = ["dpp_ctrl", "dpp8", "row_mask", "bank_mask", "bound_ctrl", "fi"];
@@ -12,6 +13,25 @@ const SDWA: [&str; 4] = ["src0_sel", "src1_sel", "dst_sel", "dst_unused"];
 const MATRIX: [&str; 4] = ["cbsz", "abid", "blgp", "neg"];
 pub const PACKED: [&str; 4] = ["op_sel", "op_sel_hi", "neg_lo", "neg_hi"];
 pub const OUTPUT: [&str; 2] = ["clamp", "omod"];
+
+/// A line of a script. It is bound when first needed, and only once, though it runs again at each key.
+pub struct AmdStatement {
+    pub encoded: Encoded,
+    halves: OnceCell<Ran<Vec<BoundLine>>>,
+}
+
+impl From<Encoded> for AmdStatement {
+    fn from(encoded: Encoded) -> Self {
+        Self { encoded, halves: OnceCell::new() }
+    }
+}
+
+impl AmdStatement {
+    /// One for a line, or two for a dual-issue pair.
+    pub(super) fn halves(&self) -> Ran<&[BoundLine]> {
+        self.halves.get_or_init(|| BoundLine::all(&self.encoded)).as_deref().map_err(Stop::clone)
+    }
+}
 
 pub struct BoundLine {
     pub text: String,
@@ -25,8 +45,7 @@ pub struct BoundLine {
 }
 
 impl BoundLine {
-    /// One for a line, or two for a dual-issue pair.
-    pub fn all(line: &Encoded) -> Ran<Vec<Self>> {
+    fn all(line: &Encoded) -> Ran<Vec<Self>> {
         let (target, (text, pieces)) = (line.dialect.target, line.pieces());
         let halves = line.forms().zip([line.entry(), line.partner()]);
         let half = |(form, entry): (&Form, Option<EntryId>)| {
@@ -58,6 +77,11 @@ impl BoundLine {
 
     pub fn modifier(&self, name: &str) -> Option<&BoundModifier> {
         self.modifiers.iter().find(|modifier| modifier.name == name)
+    }
+
+    /// The modifier with which SDWA picks a part of a source.
+    pub fn selection_from(&self, operand: &DataOperand) -> Option<&BoundModifier> {
+        self.modifier(SDWA[..2].get(source_number(operand.name)?)?)
     }
 
     /// Whether the line sets one of some modifiers, and the operation gives it no meaning of its own.

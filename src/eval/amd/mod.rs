@@ -10,29 +10,29 @@ mod wave;
 
 use super::datum::{Ran, Stop};
 use super::input::GivenInput;
-use super::trace::{Evaluation, Exactness};
-use crate::amd::Encoded;
+use super::trace::{Evaluation, Exactness, FinalValues};
 use crate::db::Flow;
 pub use inputs::line_for;
-use line::BoundLine;
+pub use line::AmdStatement;
 pub use uses::uses;
 use wave::WaveState;
 
 /// The lines are for one dialect, and there is at least one.
-pub fn run(lines: &[Encoded], inputs: &[GivenInput]) -> Ran<Evaluation> {
-    let dialect = lines[0].dialect;
+pub fn run(lines: &[AmdStatement], inputs: &[GivenInput]) -> Ran<Evaluation> {
+    let dialect = lines[0].encoded.dialect;
     let mut wave = WaveState::new(dialect.target, dialect.wave as usize)?;
     inputs.iter().try_for_each(|input| wave.give(input).map_err(|stop| stop.about(&input.name)))?;
     let mut steps = Vec::new();
     let pc = wave.state("pc");
-    for (index, line) in lines.iter().enumerate() {
+    for (index, statement) in lines.iter().enumerate() {
+        let line = &statement.encoded;
         let (next, mut jumps) = (wave.get(&pc, 0) + 4 * line.words().len(), false);
         let about = |stop| match stop {
             Stop::WrongInput(_) => stop,
             _ => Stop::about(stop, &line.text()),
         };
         // Both halves of a dual-issue pair read before either writes.
-        let halves = BoundLine::all(line).map_err(about)?;
+        let halves = statement.halves().map_err(about)?;
         let ran = halves.iter().map(|half| half.run(&mut wave)).collect::<Ran<Vec<_>>>().map_err(about)?;
         for (mut step, writes) in ran {
             if line.dialect.lets_pairs_share {
@@ -51,5 +51,8 @@ pub fn run(lines: &[Encoded], inputs: &[GivenInput]) -> Ran<Evaluation> {
         }
         wave.set(&pc, 0, &next);
     }
-    Ok(Evaluation { target: wave.target, lanes: wave.lanes, steps, outputs: wave.outputs(), results: wave.results() })
+    Ok(Evaluation::new(wave.target, wave.lanes, steps, move || FinalValues {
+        outputs: wave.outputs(),
+        results: wave.results(),
+    }))
 }

@@ -19,13 +19,14 @@ type DppSetting = (u8, usize, u64, Vec<(&'static str, u64)>);
 thread_local!(static ROUTES: Memo<DppSetting, Ran<DppRoutes>> = Memo::default());
 
 impl BoundLine {
-    /// Binds the operands, whose registers hold these values. Gives the lanes that DPP leaves active.
-    pub fn bind_operands(&self, machine: &mut Interpreter, values: &[Vec<Datum>], mut active: u64) -> Ran<u64> {
-        for (operand, values) in self.operands.iter().zip(values) {
-            let mut values = values.clone();
+    /// Binds the operands, whose registers hold these values, and leaves the values of those that are read. Gives the
+    /// lanes that DPP leaves active.
+    pub fn bind_operands(&self, machine: &mut Interpreter, held: &mut [Vec<Datum>], mut active: u64) -> Ran<u64> {
+        for (operand, held) in self.operands.iter().zip(held) {
+            let mut values = if operand.is_read() { held.clone() } else { std::mem::take(held) };
             if self.has_dpp() && operand.name == self.moved_by_dpp() {
                 values.resize(self.lanes, values[0].clone());
-                active = self.through_dpp(machine, &mut values, active)?;
+                active = self.through_dpp(machine, held, &mut values, active)?;
             }
             let matrix = self.matrix_operand(operand);
             match &matrix {
@@ -48,7 +49,7 @@ impl BoundLine {
             return apply("scalar_scales", &[operand.registers.is_none().into()]);
         }
         let Some(n) = source_number(operand.name) else { return Ok(()) };
-        if let Some(select) = self.modifier(&format!("src{n}_sel")) {
+        if let Some(select) = self.selection_from(operand) {
             apply("sdwa_source", &[select.value.clone(), operand.sext.into()])?;
         }
         if !operand.is_vector() && operand.data_type.count == 2 {
@@ -116,11 +117,12 @@ fn each(machine: &mut Interpreter, function: &str, values: &mut [Datum], more: &
 
 impl BoundLine {
     /// Gives each lane the value that DPP makes it read, and says which lanes still run.
-    fn through_dpp(&self, machine: &mut Interpreter, values: &mut [Datum], exec: u64) -> Ran<u64> {
+    fn through_dpp(&self, machine: &mut Interpreter, before: &[Datum], values: &mut [Datum], exec: u64) -> Ran<u64> {
         let controls = self.modifiers.iter().map(|modifier| (modifier.name, modifier.value.to_u64())).collect();
         let key = (self.target.0, self.lanes, exec, controls);
         let routes = ROUTES.with(|known| known.get_or(key, || routes(machine, self.lanes, exec)))?;
-        let (before, operand, mut active) = (values.to_vec(), self.moved_by_dpp(), 0);
+        let (operand, mut active) = (self.moved_by_dpp(), 0);
+        machine.trace.crossings.reserve(routes.len());
         for (lane, from) in routes {
             active |= 1 << lane;
             machine.trace.crossings.extend(from.map(|from| Crossing { operand, from, to: Some(lane) }));

@@ -1,6 +1,6 @@
 //! The registers and the state that AMD's lines name.
 
-use super::line::BoundLine;
+use super::line::{AmdStatement, BoundLine};
 use super::wave::{WaveState, is_vector, raw_type};
 use crate::amd::Encoded;
 use crate::db::data_type::DataType;
@@ -13,11 +13,12 @@ use crate::instruction::Registers;
 const FILES: [&str; 9] = ["v", "a", "s", "ttmp", "vcc", "exec", "scc", "m0", "pc"];
 
 /// The lines are for one dialect, and there is at least one.
-pub fn uses(lines: &[Encoded]) -> Ran<Vec<InputSlot>> {
-    let wave = WaveState::new(lines[0].dialect.target, lines[0].dialect.wave as usize)?;
+pub fn uses(lines: &[AmdStatement]) -> Ran<Vec<InputSlot>> {
+    let dialect = lines[0].encoded.dialect;
+    let wave = WaveState::new(dialect.target, dialect.wave as usize)?;
     let mut all = Vec::new();
     for line in lines {
-        let mut own: Vec<_> = BoundLine::all(line)?.iter().flat_map(|half| half.uses(line, &wave)).collect();
+        let mut own: Vec<_> = line.halves()?.iter().flat_map(|half| half.uses(&line.encoded, &wave)).collect();
         own.sort_by_key(|slot| matches!(slot.role, SlotRole::Kept | SlotRole::Replaced));
         all.extend(own);
     }

@@ -2,7 +2,7 @@
 
 use crate::db::TargetId;
 use crate::db::data_type::DataType;
-use crate::eval::datum::{Datum, Ran, Stop, low_bits, with_bits, word_of};
+use crate::eval::datum::{Datum, Ran, Stop, joined, low_bits, with_bits, word_of};
 use crate::eval::input::GivenInput;
 use crate::eval::interpreter::{Interpreter, Spaces};
 use crate::eval::trace::NamedValues;
@@ -68,7 +68,7 @@ impl WaveState {
 
     /// All the bits of some registers, whichever half they name.
     pub fn get(&self, registers: &Registers, slot: usize) -> IBig {
-        joined(&self.columns(registers), slot)
+        joined(words_in(&self.columns(registers), slot))
     }
 
     /// The words of each of some registers, the lowest first.
@@ -96,8 +96,13 @@ impl WaveState {
         let (columns, shift) = (self.columns(registers), half_shift(registers));
         let value = |slot| match (&columns[..], data_type.bits()) {
             ([words], 1..=64) => Datum::of_word(words.get(slot).map_or(0, |word| word >> shift).into(), data_type),
-            _ => Datum::new(&(joined(&columns, slot) >> shift), data_type),
+            _ if shift == 0 => Datum::of_words(words_in(&columns, slot), data_type),
+            _ => Datum::new(&(joined(words_in(&columns, slot)) >> shift), data_type),
         };
+        // A register that has never been written is 0 in all lanes.
+        if columns.iter().all(|words| words.is_empty()) {
+            return vec![value(0); self.slots(registers)];
+        }
         (0..self.slots(registers)).map(value).collect()
     }
 
@@ -112,7 +117,7 @@ impl WaveState {
         }
         let (columns, shift) = (self.columns(registers), half_shift(registers));
         let merged = |(slot, value): (usize, &Datum)| {
-            Ok(with_bits(&joined(&columns, slot), shift, value.own_type()?.bits(), value.bits()?))
+            Ok(with_bits(&joined(words_in(&columns, slot)), shift, value.own_type()?.bits(), value.bits()?))
         };
         let merged = values.iter().enumerate().map(merged).collect::<Ran<Vec<_>>>()?;
         self.set_slots(registers, merged.iter().enumerate());
@@ -211,13 +216,9 @@ impl Spaces for WaveState {
     }
 }
 
-/// One lane's words of some registers, as a number.
-fn joined(columns: &[&[u32]], slot: usize) -> IBig {
-    let words = columns.iter().map(|words| words.get(slot).copied().unwrap_or(0));
-    if columns.len() <= 4 {
-        return words.rev().fold(0, |bits, word| bits << 32 | u128::from(word)).into();
-    }
-    UBig::from_le_bytes(words.map(u32::to_le_bytes).collect::<Vec<_>>().as_flattened()).into()
+/// One lane's words of some registers.
+fn words_in(columns: &[&[u32]], slot: usize) -> impl Iterator<Item = u32> {
+    columns.iter().map(move |words| words.get(slot).copied().unwrap_or(0))
 }
 
 fn byte_key(space: &'static str, lane: usize, address: u64, index: u64) -> ByteKey {

@@ -99,15 +99,17 @@ impl Interpreter<'_> {
         index.ok_or_else(|| Stop::Faulty(format!("`{}` has no value on this target", name.get())))
     }
 
+    #[inline]
     fn variable(&self, name: NameId) -> Ran<Datum> {
         let Some(bound) = self.variables.iter().find(|bound| bound.name == name) else {
             return if name.get().starts_with(char::is_uppercase) { Err(not_modelled(name)) } else { Ok(false.into()) };
         };
-        let is_vector = bound.written.len() > 1;
+        let is_vector = bound.variable.values.len() > 1;
         let index = if is_vector { self.current_lane() } else { 0 };
         // What lanes write to a value of the whole wave, such as a bit each of a mask, shows only afterwards.
         let sees_writes = self.visited.is_none() && (is_vector || self.lane.is_none());
-        Ok(bound.written[index].as_ref().filter(|_| sees_writes).unwrap_or(&bound.variable.values[index]).clone())
+        let written = bound.written.get(index).and_then(Option::as_ref).filter(|_| sees_writes);
+        Ok(written.unwrap_or(&bound.variable.values[index]).clone())
     }
 
     /// A lane's number, if the wave has that lane.
@@ -160,8 +162,8 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn binary(&mut self, operator: BinaryOperator, left: &Datum, right: &Datum) -> Ran<Datum> {
-        if let Some(result) = operators::on_bits(operator, left, right)? {
-            return Ok(result);
+        if operator.is_on_bits() {
+            return operators::on_bits(operator, left, right);
         }
         match (left, right) {
             (Datum::Type(first), Datum::Type(second)) => {

@@ -5,13 +5,12 @@ use super::expressions::root;
 use crate::db::Matrix;
 use crate::db::data_type::DataType;
 use crate::db::language::{BinaryOperator, Node, NodeId};
-use crate::eval::datum::{Datum, MatrixValue, Ran, Stop, low_bits};
+use crate::eval::datum::{Datum, MatrixValue, Ran, Stop, word_of};
 use crate::eval::matrix::MatrixOperand;
 use crate::eval::operators::position;
 use crate::eval::real::Factors;
 use crate::eval::trace::Exactness;
-use dashu_int::UBig;
-use dashu_int::ops::UnsignedAbs;
+use std::ops::Range;
 use std::rc::Rc;
 
 const FLOAT_SUMS: &str = "no source says how the sums of a matrix product are ordered, rounded and flushed; shown is \
@@ -25,34 +24,44 @@ fn as_matrix(value: &Datum) -> Ran<&MatrixValue> {
     if let Datum::Matrix(matrix) = value { Ok(matrix) } else { faulty("a matrix is needed") }
 }
 
-/// One lane's registers of a matrix. To shift them as one number would copy them all for each element.
-struct LaneBytes(Vec<u8>);
+/// All lanes' registers of a matrix. To shift a lane's as one number would copy them all for each element.
+struct LaneWords {
+    words: Vec<u32>,
+    in_a_lane: usize,
+}
 
-impl LaneBytes {
-    /// An element has at most 64 bits, so it lies within so many bytes.
-    const WINDOW: usize = size_of::<u128>();
-
-    fn new(value: &Datum) -> Ran<Self> {
-        let width = value.own_type()?.bits();
-        let mut bytes = low_bits(value.bits()?, width).unsigned_abs().to_le_bytes().into_vec();
-        bytes.resize(width / 8 + Self::WINDOW, 0);
-        Ok(Self(bytes))
-    }
-
-    fn window(&self, low: usize) -> u128 {
-        self.0.get(low / 8..).and_then(<[u8]>::first_chunk).map_or(0, |bytes| u128::from_le_bytes(*bytes))
-    }
-
-    fn get(&self, low: usize, count: usize) -> u64 {
-        (self.window(low) >> (low % 8) & ((1 << count) - 1)) as u64
-    }
-
-    fn set(&mut self, low: usize, count: usize, bits: u64) {
-        let changed = (u128::from(self.get(low, count) ^ bits) & ((1 << count) - 1)) << (low % 8);
-        let window = self.window(low) ^ changed;
-        if let Some(bytes) = self.0.get_mut(low / 8..).and_then(<[u8]>::first_chunk_mut) {
-            *bytes = window.to_le_bytes();
+impl LaneWords {
+    /// `values` has one for each lane, or one for the wave.
+    fn new(values: &[Datum], lanes: usize) -> Ran<Self> {
+        let in_a_lane = values[0].own_type()?.bits().div_ceil(32);
+        let mut words = Vec::with_capacity(lanes * in_a_lane);
+        for value in values.iter().cycle().take(lanes) {
+            let bits = value.bits()?;
+            words.extend((0..in_a_lane).map(|index| word_of(bits, index)));
         }
+        Ok(Self { words, in_a_lane })
+    }
+
+    /// The places of the words that hold some bits of a lane. No element lies in more than two.
+    fn span(&self, lane: usize, low: usize, count: usize) -> Ran<Range<usize>> {
+        if low + count > 32 * self.in_a_lane {
+            return faulty("a matrix is larger than its registers");
+        }
+        Ok(lane * self.in_a_lane + low / 32..lane * self.in_a_lane + (low + count).div_ceil(32))
+    }
+
+    #[inline]
+    fn get(&self, lane: usize, low: usize, count: usize) -> Ran<u64> {
+        let words = self.words[self.span(lane, low, count)?].iter().rev();
+        Ok(words.fold(0, |bits, &word| bits << 32 | u64::from(word)) >> (low % 32) & u64::MAX >> (64 - count))
+    }
+
+    #[inline]
+    fn set(&mut self, lane: usize, low: usize, count: usize, bits: u64) -> Ran<()> {
+        let changed = ((self.get(lane, low, count)? ^ bits) & u64::MAX >> (64 - count)) << (low % 32);
+        let span = self.span(lane, low, count)?;
+        self.words[span].iter_mut().zip([changed, changed >> 32]).for_each(|(word, changed)| *word ^= changed as u32);
+        Ok(())
     }
 }
 
@@ -78,16 +87,15 @@ impl Interpreter<'_> {
         if self.is_trial {
             return Ok(Datum::Matrix(Rc::new(MatrixValue { role: operand.role, rows, columns, cells: Vec::new() })));
         }
-        let lanes = lanes.iter().map(LaneBytes::new).collect::<Ran<Vec<_>>>()?;
+        let lanes = LaneWords::new(lanes, self.lanes)?;
         let product = operand.product(Some(element))?;
         let fragment = product.fragment(operand.role);
         if fragment.size().map(usize::from) != [rows, columns] || fragment.is_sparse == sparse.is_empty() {
             return faulty("a matrix has another shape than its layout");
         }
         let mut cells = Vec::with_capacity(usize::from(product.blocks) * rows * columns);
-        let copies = fragment.copies().map(usize::from);
+        let copies: Vec<_> = fragment.copies().skip(1).map(usize::from).collect();
         for &(cell, lane, mut low) in operand.places(product).iter() {
-            let read = |lane: usize, low| lanes[lane % lanes.len()].get(low, element.bits());
             if let &[positions, set] = sparse {
                 // Each item is a pair, and has two positions of two bits each.
                 let first = 4 * ((self.position(set)? << fragment.items.len()) + low / usize::from(fragment.pitch));
@@ -98,18 +106,27 @@ impl Interpreter<'_> {
                     self.trace.remark(Exactness::Unspecified, "the two positions of a sparse pair do not increase");
                 }
                 let Some(kept) = [pair % 4, pair / 4].iter().position(|at| *at == u64::from(cell.column % 4)) else {
-                    cells.push(Datum::of_word(0, element));
+                    cells.push(self.element(0, element)?);
                     continue;
                 };
                 low += kept * element.bits();
             }
-            let bits = read(lane, low);
-            if copies.clone().skip(1).any(|copy| read(lane | copy, low) != bits) {
+            let bits = lanes.get(lane, low, element.bits())?;
+            if copies.iter().any(|copy| lanes.get(lane | copy, low, element.bits()) != Ok(bits)) {
                 self.trace.remark(Exactness::Unspecified, "lanes that must hold copies of a matrix differ");
             }
-            cells.push(Datum::of_word(bits, element));
+            cells.push(self.element(bits, element)?);
         }
         Ok(Datum::Matrix(Rc::new(MatrixValue { role: operand.role, rows, columns, cells })))
+    }
+
+    /// A float is read at once, for a matrix only ever takes part in arithmetic.
+    #[inline(always)]
+    fn element(&mut self, bits: u64, data_type: DataType) -> Ran<Datum> {
+        match data_type.format() {
+            Some(format) => self.real_of_bits(bits, format).map(Datum::Real),
+            None => Ok(Datum::of_word(bits, data_type)),
+        }
     }
 
     pub(super) fn matmul(&mut self, left: &Datum, right: &Datum) -> Ran<Datum> {
@@ -120,19 +137,22 @@ impl Interpreter<'_> {
             return faulty("the factors of a matrix product do not fit");
         }
         // The places of the two factors of each term of one element.
-        let terms = |index: usize| {
-            let (block, row, column) = (index / (rows * columns), index / columns % rows, index % columns);
-            (0..depth).map(move |k| ((block * rows + row) * depth + k, (block * depth + k) * columns + column))
-        };
-        let elements = 0..blocks * rows * columns;
+        let terms = |(row, first): (usize, usize)| (0..depth).map(move |k| (row * depth + k, first + k * columns));
+        // Each element's row on the left, counted through all blocks, and where its column starts on the right.
+        let mut elements = Vec::with_capacity(blocks * rows * columns);
+        for row in 0..blocks * rows {
+            let start = row / rows * depth * columns;
+            elements.extend((start..start + columns).map(|first| (row, first)));
+        }
+        let elements = elements.into_iter();
         let cells = if left.cells.first().is_some_and(Datum::is_float) {
             self.trace.remark(Exactness::Approximate, FLOAT_SUMS);
             let mut reals = |cells: &[Datum]| cells.iter().map(|cell| self.real(cell)).collect::<Ran<Vec<_>>>();
             let (left, right) = (Factors::new(reals(&left.cells)?), Factors::new(reals(&right.cells)?));
-            elements.map(|index| Datum::Real(left.sum_of_products(&right, terms(index)))).collect()
+            elements.map(|one| Datum::Real(left.sum_of_products(&right, terms(one)))).collect()
         } else {
             let term = |(a, b): (usize, usize)| Ok(left.cells[a].whole()? * right.cells[b].whole()?);
-            elements.map(|index| Ok(Datum::Integer(terms(index).map(term).sum::<Ran<_>>()?))).collect::<Ran<_>>()?
+            elements.map(|one| Ok(Datum::Integer(terms(one).map(term).sum::<Ran<_>>()?))).collect::<Ran<_>>()?
         };
         Ok(Datum::Matrix(Rc::new(MatrixValue { role: Matrix::D, rows, columns, cells })))
     }
@@ -160,8 +180,14 @@ impl Interpreter<'_> {
         if (left.columns, left.cells.len()) != (right.columns, right.cells.len()) {
             return faulty("two matrices have different shapes");
         }
-        let cells = left.cells.iter().zip(&right.cells).map(|(left, right)| self.binary(operator, left, right));
-        Ok(Datum::Matrix(Rc::new(MatrixValue { cells: cells.collect::<Ran<_>>()?, ..*left })))
+        let mut cells = Vec::with_capacity(left.cells.len());
+        for (left, right) in left.cells.iter().zip(&right.cells) {
+            cells.push(match (operator, left, right) {
+                (BinaryOperator::Add, Datum::Real(left), Datum::Real(right)) => Datum::Real(left.plus(*right)),
+                _ => self.binary(operator, left, right)?,
+            });
+        }
+        Ok(Datum::Matrix(Rc::new(MatrixValue { cells, ..*left })))
     }
 
     /// Stores a matrix in all the lanes of a variable, as D.
@@ -176,16 +202,22 @@ impl Interpreter<'_> {
         };
         let operand = MatrixOperand { role: Matrix::D, ..operand };
         let product = operand.product(None)?;
-        let copies = product.fragment(Matrix::D).copies().map(usize::from);
+        let copies: Vec<_> = product.fragment(Matrix::D).copies().map(usize::from).collect();
         let Some(element) = operand.result_element() else { return faulty("D has no type") };
         let before = &self.variables[index].variable.values;
-        let (whole, mut lanes) = (before[0].own_type()?, before.iter().map(LaneBytes::new).collect::<Ran<Vec<_>>>()?);
+        let (whole, mut lanes) = (before[0].own_type()?, LaneWords::new(before, self.lanes)?);
+        // Where no modifier changes them, the sums need only be rounded.
+        let format = element.format().filter(|_| self.variables[index].variable.on_store.is_none());
+        let rounding = format.map(|format| self.rules(format).map(|rules| (format, rules))).transpose()?;
         for (&(_, lane, low), value) in operand.places(product).iter().zip(&matrix.cells) {
-            let bits = self.passed(index, value.clone(), element)?.to_u64();
-            copies.clone().for_each(|copy| lanes[lane | copy].set(low, element.bits(), bits));
+            let bits = match (value, rounding) {
+                (Datum::Real(real), Some((format, rules))) if !real.is_nan() => format.encode(*real, rules),
+                _ => self.passed(index, value.clone(), element)?.to_u64(),
+            };
+            copies.iter().try_for_each(|copy| lanes.set(lane | copy, low, element.bits(), bits))?;
         }
-        self.variables[index].written =
-            lanes.iter().map(|own| Some(Datum::new(UBig::from_le_bytes(&own.0).as_ibig(), whole))).collect();
+        let of_lane = |words: &[u32]| Some(Datum::of_words(words.iter().copied(), whole));
+        self.variables[index].written = lanes.words.chunks(lanes.in_a_lane).map(of_lane).collect();
         Ok(())
     }
 }

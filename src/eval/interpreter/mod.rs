@@ -24,6 +24,7 @@ use strum::EnumCount;
 /// Statements for one instruction, over all its lanes.
 const STEP_LIMIT: usize = 2_000_000;
 const DEPTH_LIMIT: usize = 24;
+const USUAL_VARIABLES: usize = 16;
 
 /// Whatever an operation reaches by an address, such as `LDS[a]` or `VGPR[n]`.
 pub trait Spaces {
@@ -62,7 +63,7 @@ impl From<Vec<Datum>> for Variable {
 struct BoundVariable {
     name: NameId,
     variable: Variable,
-    /// Parallel to its values.
+    /// Parallel to its values, or empty until the first is written.
     written: Vec<Option<Datum>>,
     matrix: Option<MatrixOperand>,
 }
@@ -102,7 +103,7 @@ impl<'a> Interpreter<'a> {
             spaces,
             trace: Trace::default(),
             is_trial: false,
-            variables: Vec::new(),
+            variables: Vec::with_capacity(USUAL_VARIABLES),
             lane: None,
             visited: None,
             tells_lanes_apart: false,
@@ -122,14 +123,19 @@ impl<'a> Interpreter<'a> {
         let Some(name) = NameId::find(name) else { return };
         let variable = variable.into();
         self.variables.retain(|bound| bound.name != name);
-        self.variables.push(BoundVariable { name, written: vec![None; variable.values.len()], variable, matrix: None });
+        self.variables.push(BoundVariable { name, written: Vec::new(), variable, matrix: None });
         self.rules = Default::default();
     }
 
     /// Takes what has been written to a variable, for each of its values. Empty if it is not bound.
     pub fn take_written(&mut self, name: &str) -> Vec<Option<Datum>> {
         let Some(bound) = self.variables.iter_mut().find(|bound| bound.name.get() == name) else { return Vec::new() };
-        bound.written.iter_mut().map(Option::take).collect()
+        bound.written.resize(bound.variable.values.len(), None);
+        std::mem::take(&mut bound.written)
+    }
+
+    pub fn has_written(&self, name: &str) -> bool {
+        self.variables.iter().any(|bound| bound.written.iter().any(Option::is_some) && bound.name.get() == name)
     }
 
     /// Runs an operation in each active lane, or once for the wave.

@@ -24,7 +24,7 @@ pub(super) fn rounding(mode: &Datum) -> Ran<Round> {
 
 impl Interpreter<'_> {
     /// They are asked for once, so they cannot differ between lanes.
-    fn rules(&mut self, format: FloatFormat) -> Ran<FloatRules> {
+    pub(super) fn rules(&mut self, format: FloatFormat) -> Ran<FloatRules> {
         if let Some(rules) = self.rules[format as usize] {
             return Ok(rules);
         }
@@ -46,7 +46,11 @@ impl Interpreter<'_> {
             return Ok(*real);
         }
         let Some(format) = value.data_type().and_then(DataType::format) else { return Ok(value.whole()?.into()) };
-        let bits = value.to_u64();
+        self.real_of_bits(value.to_u64(), format)
+    }
+
+    #[inline(always)]
+    pub(super) fn real_of_bits(&mut self, bits: u64, format: FloatFormat) -> Ran<Real> {
         if format.is_denormal(bits) && self.rules(format)?.flushes_inputs {
             return Ok(format.decode(bits & format.sign_mask().unwrap_or(0)));
         }

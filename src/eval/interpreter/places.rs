@@ -88,6 +88,7 @@ impl Interpreter<'_> {
         let Portion { whole, value, low, data_type } = self.portion(node)?;
         let data_type = data_type.unwrap_or(DataType::raw(WORD_BITS));
         let bits = match (value, whole.get()) {
+            (Some(value), _) if low == 0 => return value.view(data_type),
             (Some(value), _) => value.bits()? >> low,
             (None, Node::Cell { space, address }) => {
                 let (bits, lane) = (low + data_type.bits(), self.current_lane());
@@ -151,6 +152,7 @@ impl Interpreter<'_> {
                 let part = self.passed(index, value, data_type)?;
                 let lanes = self.lanes_written(whole, index)?;
                 let bound = &mut self.variables[index];
+                bound.written.resize_with(bound.variable.values.len(), || None);
                 let reached =
                     lanes.trailing_zeros() as usize..bound.written.len().min(64 - lanes.leading_zeros() as usize);
                 for slot in reached.filter(|slot| lanes >> slot & 1 == 1) {
@@ -182,7 +184,7 @@ impl Interpreter<'_> {
 
     /// The values of a variable that a write reaches, as a mask.
     fn lanes_written(&mut self, whole: NodeId, index: usize) -> Ran<u64> {
-        if self.variables[index].written.len() == 1 {
+        if self.variables[index].variable.values.len() == 1 {
             return Ok(1);
         }
         let Node::InLane { lane, .. } = whole.get() else { return Ok(self.lane.map_or(self.active, |lane| 1 << lane)) };

@@ -10,7 +10,7 @@ mod widths;
 
 use super::datum::Ran;
 use super::input::GivenInput;
-use super::trace::Evaluation;
+use super::trace::{Evaluation, FinalValues};
 use crate::db::TargetId;
 pub use statement::{PtxStatement, line_for};
 use warp::{LANES, WarpState};
@@ -32,5 +32,5 @@ pub fn run(
     let mut warp = WarpState::new(target, inputs, &names, widths)?;
     let steps = statements.iter().map(|statement| statement.run(&mut warp)).collect::<Ran<_>>()?;
     let results = warp.into_results()?;
-    Ok(Evaluation { target, lanes: LANES, steps, outputs: results.clone(), results })
+    Ok(Evaluation::new(target, LANES, steps, || FinalValues { outputs: results.clone(), results }))
 }

@@ -10,7 +10,7 @@ mod warp;
 
 use super::datum::Ran;
 use super::input::GivenInput;
-use super::trace::Evaluation;
+use super::trace::{Evaluation, FinalValues};
 use crate::db::TargetId;
 pub use formula::Formula;
 pub use plainest::line_for;
@@ -21,5 +21,5 @@ pub fn run(statements: &[SassStatement], target: TargetId, inputs: &[GivenInput]
     let mut warp = SassWarp::new(inputs)?;
     let steps = statements.iter().map(|statement| statement.run(&mut warp)).collect::<Ran<_>>()?;
     let (outputs, results) = warp.into_results()?;
-    Ok(Evaluation { target, lanes: LANES, steps, outputs, results })
+    Ok(Evaluation::new(target, LANES, steps, || FinalValues { outputs, results }))
 }

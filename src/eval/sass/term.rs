@@ -195,5 +195,10 @@ fn folded(operator: BinaryOperator, left: &Datum, right: &Datum) -> Option<Datum
         return operators::comparison(operator, (left == right).then_some(std::cmp::Ordering::Equal)).ok();
     }
     let (first, second) = (left.whole().ok()?, right.whole().ok()?);
-    operators::on_bits(operator, left, right).ok()?.or_else(|| operators::on_integers(operator, first, second).ok())
+    if operator.is_on_bits() {
+        operators::on_bits(operator, left, right)
+    } else {
+        operators::on_integers(operator, first, second)
+    }
+    .ok()
 }

@@ -44,24 +44,23 @@ impl SassInstruction {
 
     pub fn named_bits(&self) -> Vec<NamedBits> {
         let (word, owners) = (self.word(), self.owners());
-        let unnamed = |bit: u8| {
-            // `nvdisasm` passes over such a bit. If it is set, it may yet mean something to the chip.
-            let kind = if word >> bit & 1 == 1 { BitKind::Unknown } else { BitKind::Unused };
-            Owner { kind, ..Owner::new(("", ""), 0, "") }
+        let unused = Owner { kind: BitKind::Unused, ..Owner::new(("", ""), 0, "") };
+        // `nvdisasm` passes over a bit that has no owner. If it is set, it may yet mean something to the chip.
+        let unnamed = [unused.clone(), Owner { kind: BitKind::Unknown, ..unused }];
+        let owner = |bit: u8| {
+            owners.iter().find(|owner| owner.bits >> bit & 1 == 1).unwrap_or(&unnamed[(word >> bit & 1) as usize])
         };
-        let owner =
-            |bit: u8| owners.iter().find(|owner| owner.bits >> bit & 1 == 1).cloned().unwrap_or_else(|| unnamed(bit));
         let mut places: Vec<u8> = (0..self.family.size).collect();
         if self.family.size == 64 && self.control.is_some() {
             places.extend((Control::LOW..Control::LOW + Control::WIDTH).chain(64..96 - Control::WIDTH));
         }
         let bits: Vec<_> =
             (0u16..).zip(places).map(|(shown, bit)| (shown, (word >> bit & 1) as u32, owner(bit))).collect();
-        let is_one_field = |low: &(u16, u32, Owner), high: &(u16, u32, Owner)| {
+        let is_one_field = |low: &(u16, u32, &Owner), high: &(u16, u32, &Owner)| {
             !high.0.is_multiple_of(32) && (low.2.name, low.2.bits) == (high.2.name, high.2.bits)
         };
-        let named = |run: &[(u16, u32, Owner)]| {
-            let (low, _, Owner { name, meaning, piece, purpose, values, bits, .. }) = run[0].clone();
+        let named = |run: &[(u16, u32, &Owner)]| {
+            let (low, Owner { name, meaning, piece, purpose, values, bits, .. }) = (run[0].0, run[0].2.clone());
             let (value, kinds) =
                 (run.iter().rev().fold(0, |value, bit| value << 1 | bit.1), run.iter().map(|bit| bit.2.kind).collect());
             let values = if bits.count_ones() as usize == run.len() { values } else { Vec::new() };
@@ -117,14 +116,17 @@ impl SassInstruction {
         owners.extend(all_fields.iter().copied().filter(|field| field.mask.bits() & !defaults == 0).map(hidden));
         choices.sort_by_key(|choice| choice.breadth);
         owners.extend(choices.into_iter().map(|choice| self.chooser(choice)));
-        owners.extend(all_fields.into_iter().map(hidden));
-        owners.extend(all_choices.into_iter().map(|choice| Owner { meaning: UNLISTED.into(), ..self.chooser(choice) }));
+        let unclaimed = |owners: &[Owner]| !owners.iter().fold(0, |all, owner| all | owner.bits);
+        let free = unclaimed(&owners);
+        owners.extend(all_fields.into_iter().filter(|field| field.mask.bits() & free != 0).map(hidden));
+        let unlisted = all_choices.into_iter().filter(|choice| choice.test.mask.bits() & free != 0);
+        owners.extend(unlisted.map(|choice| Owner { meaning: UNLISTED.into(), ..self.chooser(choice) }));
 
         // A bit that has no text can still tell this form from an illegal one.
         let decides = |bit: &u128| self.is_complete() && grammar.refused(word ^ bit).next().is_some();
-        let bits = (0..self.family.size).map(|bit| 1 << bit).filter(decides).sum();
+        let bits = (0..self.family.size).map(|bit| 1 << bit).filter(|bit| bit & free != 0).filter(decides).sum();
         owners.push(Owner { kind: BitKind::Fixed, bits, ..opcode });
-        owners.extend(self.idle_places(owners.iter().fold(0, |all, owner| all | owner.bits)));
+        owners.extend(self.idle_places(!unclaimed(&owners)));
         owners
     }
 

@@ -51,6 +51,10 @@ impl Subject for List {
         }
         self.answer.page(self.selection.selected, self.context, encoding)
     }
+
+    fn plain_hit(&self) -> Option<Hit> {
+        self.answer.plain_hit(self.selection.selected).filter(|_| !self.is_welcoming)
+    }
 }
 
 impl List {
@@ -148,8 +152,8 @@ impl List {
     /// With the letters that the query matches. Gives what is left of the row.
     fn draw_name(&self, canvas: &mut Canvas, area: Rect, name: &str) -> Rect {
         let rest = canvas.write(area, name, Role::Plain);
-        for place in self.answer.query.highlights(name) {
-            canvas.write(after(area, place as u16), &name[place..=place], Role::Match);
+        for run in self.answer.query.highlights(name).chunk_by(|left, right| left + 1 == *right) {
+            canvas.write(after(area, run[0] as u16), &name[run[0]..][..run.len()], Role::Match);
         }
         rest
     }

@@ -29,8 +29,7 @@ const SIDE_BY_SIDE_COLUMNS: u16 = 104;
 /// A reader who has moved by one row likely does so again, and that row's page is made between the keys.
 enum Upcoming {
     Unknown,
-    /// With the page that was left, which is freed between the keys too.
-    Wanted(usize, Option<Box<Pane>>),
+    Wanted(usize),
     Ready(usize, Box<Pane>),
 }
 
@@ -112,16 +111,15 @@ impl Browser {
         self.followed = None;
         self.page.reset();
         let row = self.list.selection.selected;
-        let left = match std::mem::replace(&mut self.upcoming, Upcoming::Unknown) {
-            Upcoming::Ready(ready, mut pane) if ready == row && !self.list.is_welcoming => {
-                self.page.swap_in(&mut pane, &self.list);
-                Some(pane)
-            }
-            _ => None,
-        };
+        if let Upcoming::Ready(ready, pane) = std::mem::replace(&mut self.upcoming, Upcoming::Unknown)
+            && ready == row
+            && !self.list.is_welcoming
+        {
+            self.page.swap_in(*pane, &self.list);
+        }
         self.settle();
         if rows.unsigned_abs() == 1 {
-            self.upcoming = Upcoming::Wanted(row.saturating_add_signed(rows), left);
+            self.upcoming = Upcoming::Wanted(row.saturating_add_signed(rows));
         }
     }
 
@@ -314,8 +312,7 @@ impl Screen for Browser {
     }
 
     fn work(&mut self) -> bool {
-        if let Upcoming::Wanted(row, ref mut left) = self.upcoming {
-            *left = None;
+        if let Upcoming::Wanted(row) = self.upcoming {
             let pane = self.page.prepare(|| self.list.answer.page(row, self.list.context, 0));
             self.upcoming = pane.map_or(Upcoming::Unknown, |pane| Upcoming::Ready(row, pane.into()));
         }

@@ -126,6 +126,10 @@ impl Answer {
             return Self::of_diff(other, &rest, context.scope)
                 .unwrap_or_else(|problem| Self { problem: Some(problem), ..Self::default() });
         }
+        if text.is_empty() {
+            let hits = Query::default().run(context.scope).hits;
+            return Self { rows: hits.into_iter().map(ListRow::Entry).collect(), ..Self::default() };
+        }
         let query = Query::new(text);
         let results = query.run(context.scope);
         let gpu = (results.scope != context.scope).then_some(results.scope);
@@ -329,6 +333,12 @@ impl Answer {
         }
         let wanted = entry.counterpart(scope)?;
         self.rows.iter().position(|row| matches!(row, ListRow::Entry(hit) if hit.entry == wanted))
+    }
+
+    /// The hit in a row, unless the query adds something to its page.
+    pub fn plain_hit(&self, row: usize) -> Option<Hit> {
+        let ListRow::Entry(hit) = *self.rows.get(row)? else { return None };
+        (!self.advised.contains(&hit.entry) && !self.first_word.contains('.')).then_some(hit)
     }
 
     pub fn page(&self, row: usize, context: Context, encoding: usize) -> Page {

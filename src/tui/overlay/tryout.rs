@@ -10,6 +10,7 @@ use crate::program::{Choice, Item};
 use crate::settings::{Action, KeyPlace};
 use crate::tui::canvas::{Canvas, after, row, split_rows};
 use crate::tui::environment::Environment;
+use crate::tui::leftovers;
 use crate::tui::pane::Pane;
 use crate::tui::prompt::{Prompt, Typed};
 use crate::tui::view::{Effect, Gesture, Reply, View, WHEEL_LINES};
@@ -149,7 +150,8 @@ impl TryView {
 
     fn run(&mut self) {
         let inputs = self.given().iter().map(|input| input.parse()).collect::<Ran<Vec<GivenInput>>>();
-        self.evaluation = self.script.as_ref().map_err(Stop::clone).and_then(|script| script.run(&inputs?));
+        let evaluation = self.script.as_ref().map_err(Stop::clone).and_then(|script| script.run(&inputs?));
+        leftovers::replace(&mut self.evaluation, evaluation);
         self.made_for = None;
     }
 

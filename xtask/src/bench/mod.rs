@@ -31,8 +31,20 @@ pub struct Arguments {
     /// Where the files are written; a tmpfs keeps the disk out of the times
     #[arg(long, default_value = "/dev/shm")]
     scratch: PathBuf,
+    /// Times only these parts
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<BenchPart>,
     /// Code objects for gfx942 to take the corpus from; without any, it is every encoding's example, shuffled
     objects: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum BenchPart {
+    Fzf,
+    Views,
+    Try,
+    Server,
+    Commands,
 }
 
 pub fn all(arguments: &Arguments) -> Result<()> {
@@ -43,13 +55,14 @@ pub fn all(arguments: &Arguments) -> Result<()> {
     let scratch = tempfile::tempdir_in(&arguments.scratch).with_context(|| arguments.scratch.display().to_string())?;
     let corpus = scratch.path().join("corpus.s");
     // First, while this process is small: the cost of starting a child grows with it, and would count on both sides.
-    keys::beside_fzf(&product, &arguments.fzf, scratch.path())?;
+    let wants = |part| arguments.only.is_empty() || arguments.only.contains(&part);
+    wants(BenchPart::Fzf).then(|| keys::beside_fzf(&product, &arguments.fzf, scratch.path())).transpose()?;
+    wants(BenchPart::Try).then(|| keys::try_view(&product)).transpose()?;
     write_corpus(&product, &arguments.objects, &corpus)?;
     write_other_inputs(&product, arguments, &corpus)?;
-    keys::views(&product, &corpus)?;
-    keys::try_view(&product)?;
-    editor::beside_browser(&product, &corpus)?;
-    commands::all(&product, arguments, &corpus)
+    wants(BenchPart::Views).then(|| keys::views(&product, &corpus)).transpose()?;
+    wants(BenchPart::Server).then(|| editor::beside_browser(&product, &corpus)).transpose()?;
+    wants(BenchPart::Commands).then(|| commands::all(&product, arguments, &corpus)).transpose().map(drop)
 }
 
 fn write_corpus(product: &Product, objects: &[PathBuf], path: &Path) -> Result<()> {
