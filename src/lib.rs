@@ -6,6 +6,7 @@ pub mod checks;
 pub mod cli;
 pub mod compare;
 pub mod db;
+mod english;
 pub mod eval;
 pub mod instruction;
 pub mod lsp;

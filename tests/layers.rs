@@ -6,7 +6,7 @@ use std::path::Path;
 
 /// From the lowest. Modules on one layer do not use each other either.
 const LAYERS: &[&[&str]] = &[
-    &["db", "bits", "memo", "progress"],
+    &["db", "bits", "english", "memo", "progress"],
     &["instruction", "occupancy"],
     &["amd", "nvidia"],
     &["program"],

@@ -1,11 +1,12 @@
 //! What the constant arguments in a call of a builtin mean: each is read as the operand or modifier that it becomes.
 
-use super::meaning::{OperandSite, listed};
+use super::meaning::OperandSite;
 use super::words::ones;
 use super::{Dialect, Words, evaluate};
 use crate::db::meaning::ArgumentFill;
 use crate::db::operand::Syntax;
 use crate::db::{Builtin, Form, opcode};
+use crate::english::listed;
 use crate::instruction::{LinePiece, PieceKind};
 
 impl Dialect {
@@ -58,7 +59,7 @@ impl OperandSite {
             .filter(|fill| self.operand(&fill.subject).is_some())
             .map(|fill| format!("`{}`", *fill.subject))
             .collect();
-        let label = if names.is_empty() { String::new() } else { format!("{}: ", listed(names)) };
+        let label = if names.is_empty() { String::new() } else { format!("{}: ", listed(&names, " and ")) };
         let Some(value) = value else {
             let general =
                 if let [fill] = fills { self.setting(&fill.subject, None) } else { "its bits set these".into() };

@@ -5,6 +5,7 @@ use super::{Dialect, Encoded, Words};
 use crate::db::meaning::{BitSlice, PremiseKind, Purpose, Quantity, Reach, Wording};
 use crate::db::operand::{Operand, Syntax};
 use crate::db::{EntryId, Form, Kind, db};
+use crate::english::listed;
 use crate::instruction::TruthTable;
 
 /// All that a meaning can depend on. The arguments of some builtins belong to no instruction.
@@ -107,7 +108,7 @@ impl OperandSite {
             Wording::Choice(choices) => choices.get(number as usize).or(choices.last())?.to_string(),
             Wording::Flags(names) => {
                 let set = names.iter().enumerate().filter(|(bit, _)| number >> bit & 1 == 1);
-                listed(set.map(|(_, name)| name.to_string()).collect())
+                all_of(set.map(|(_, name)| name.to_string()).collect())
             }
             Wording::Symbol(table) => match self.dialect.name_of(*table, number as u32) {
                 Some(name) => format!("`{name}`"),
@@ -128,7 +129,11 @@ impl OperandSite {
             format!("`{}`{counted} is {}{limit}", counter.name, if limit == 0 { "" } else { "at most " })
         });
         let limits: Vec<_> = limits.collect();
-        Some(if limits.is_empty() { "waits for nothing".into() } else { format!("waits until {}", listed(limits)) })
+        Some(if limits.is_empty() {
+            "waits for nothing".into()
+        } else {
+            format!("waits until {}", listed(&limits, " and "))
+        })
     }
 }
 
@@ -137,12 +142,8 @@ fn is_signed_number(operand: &Operand) -> bool {
 }
 
 /// Such as `a, b and c`.
-pub(super) fn listed(mut items: Vec<String>) -> String {
-    match items.pop() {
-        None => "nothing".into(),
-        Some(last) if items.is_empty() => last,
-        Some(last) => format!("{} and {last}", items.join(", ")),
-    }
+fn all_of(items: Vec<String>) -> String {
+    if items.is_empty() { "nothing".into() } else { listed(&items, " and ") }
 }
 
 /// Such as `-1,024`.

@@ -180,7 +180,11 @@ impl Fragment {
 }
 
 fn number(bits: &[CoordinateBit], element: Element) -> u16 {
-    // They are in the order of `Axis`. A match would be mispredicted for nearly every bit.
-    let coordinates = [element.row, element.column, element.block, 0];
-    bits.iter().rev().fold(0, |number, at| number << 1 | coordinates[at.axis as usize] >> at.bit & 1)
+    let coordinate = |axis| match axis {
+        Axis::Row => element.row,
+        Axis::Column => element.column,
+        Axis::Block => element.block,
+        Axis::Copy => 0,
+    };
+    bits.iter().rev().fold(0, |number, at| number << 1 | coordinate(at.axis) >> at.bit & 1)
 }

@@ -3,6 +3,7 @@
 use super::span::blanks;
 use super::wrapping::wrap;
 use super::{Role, Span, Spans};
+use crate::english::listed;
 use crate::eval::{LaneMap, LaneSource};
 use std::iter::repeat;
 
@@ -100,7 +101,7 @@ pub(super) fn in_words(map: &LaneMap) -> Option<String> {
             format!("0 to {} read {}", lanes.len() - 1, sources.join(", "))
         }
         _ if runs.len() > MOST_RUNS || runs.is_empty() => return None,
-        _ => listed(runs.iter().map(LaneRun::clause).collect(), ", and "),
+        _ => listed(&Vec::from_iter(runs.iter().map(LaneRun::clause)), ", and "),
     };
     let starts_with_one = runs[0].lanes.0 == runs[0].lanes.1 && reading.split(' ').nth(1) == Some("reads");
     let mut text = format!("{} {reading}.", if starts_with_one { start.trim_end_matches('s') } else { &start });
@@ -115,7 +116,7 @@ pub(super) fn in_words(map: &LaneMap) -> Option<String> {
         match own[..] {
             [] => {}
             [lane] => text += &format!(" Lane {lane}{each} {one}."),
-            _ => text += &format!(" Lanes {}{each} {several}.", listed(ranges.collect(), " and ")),
+            _ => text += &format!(" Lanes {}{each} {several}.", listed(&Vec::from_iter(ranges), " and ")),
         }
     }
     Some(text)
@@ -163,9 +164,4 @@ fn range((first, last): (usize, usize)) -> String {
         std::cmp::Ordering::Equal => first.to_string(),
         std::cmp::Ordering::Greater => format!("{first} down to {last}"),
     }
-}
-
-fn listed(mut items: Vec<String>, last_joint: &str) -> String {
-    let last = items.pop().unwrap_or_default();
-    if items.is_empty() { last } else { format!("{}{last_joint}{last}", items.join(", ")) }
 }

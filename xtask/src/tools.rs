@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
+use std::collections::BTreeMap;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -39,6 +40,14 @@ impl Product {
             String::from_utf8_lossy(&output.stderr)
         );
         Ok(String::from_utf8(output.stdout)?.lines().map(String::from).collect())
+    }
+
+    /// Why the check for a target stops at each line of a listing, by its number. A wait or a hazard stops none.
+    pub fn refusals(&self, target: &str, listing: &str) -> Result<BTreeMap<usize, String>> {
+        let findings =
+            json_lines(self.lines(&["view", "--json", "--check", target, "-"], listing)?.join("\n").as_bytes())?;
+        let stops = findings.iter().filter(|one| matches!(text(&one["change"]), "missing" | "refused" | "unread"));
+        Ok(stops.map(|one| (one["line"].as_u64().unwrap_or_default() as usize, text(&one["message"]).into())).collect())
     }
 
     pub fn json(&self, arguments: &[&str]) -> Result<Vec<Value>> {

@@ -2,10 +2,11 @@
 
 use super::concern::{Concern, Likelihood, RuleSide};
 use super::summary::summary;
-use super::wording::{basis, class, count_of, grouped, is_counted, listed, unit};
+use super::wording::{basis, class, count_of, grouped, is_counted, unit};
 use crate::amd::Wave;
 use crate::db::hazards::{RegisterLink, Remedy, Separation};
 use crate::db::{EntryId, TargetId};
+use crate::english::listed;
 use std::cmp::Reverse;
 
 /// What is particular to the instruction, and then a summary of what it shares with its kind.
@@ -86,7 +87,7 @@ fn opening(variants: &[&Concern]) -> String {
     let counts: Vec<_> = grouped(variants, |one| one.count()).iter().map(|(count, _)| count.to_string()).collect();
     let fix = rule.fix_for(target, 0).code(|code| format!("`{code}`"));
     let need = match () {
-        () if counts.len() > 1 => format!("{} {}", listed(&counts, "or"), unit(separation, true)),
+        () if counts.len() > 1 => format!("{} {}", listed(&counts, " or "), unit(separation, true)),
         () if is_counted(rule) && unit(separation, true).ends_with('`') => count_of(separation, separation.count),
         () if is_counted(rule) => format!("{} ({fix})", count_of(separation, separation.count)),
         () if rule.remedy == Remedy::Modifier && side == RuleSide::First => format!("{fix} on the load,"),
@@ -104,7 +105,7 @@ fn closing(variants: &[&Concern]) -> String {
     if variants.iter().any(|one| one.count() != variants[0].count()) {
         let nouns = variants.iter().filter_map(|one| class(*one.rule.variant.as_ref()?).noun.split_once(' '));
         let (numbers, units): (Vec<_>, Vec<_>) = nouns.map(|(number, unit)| (number.to_owned(), unit)).unzip();
-        return format!(", as that takes {} {}", listed(&numbers, "or"), units[0]);
+        return format!(", as that takes {} {}", listed(&numbers, " or "), units[0]);
     }
     let is_the_fix = |words: &String| words.split('`').nth(1).is_some_and(|code| rule.fix.contains(code));
     let others = rule.separations().iter().skip(is_counted(rule).into()).map(alternative);

@@ -1,8 +1,9 @@
 //! The rules that an instruction shares with its kind, in brief. The other instruction's page has them in full.
 
 use super::concern::{Concern, RuleSide};
-use super::wording::{class, grouped, is_counted, listed, unit};
+use super::wording::{class, grouped, is_counted, unit};
 use crate::db::hazards::{Remedy, RuleSource, Selector};
+use crate::english::listed;
 
 /// A sentence for the rules about a shared register, and one for the rest.
 pub(super) fn summary(general: &[Concern], particular: &[Concern]) -> impl Iterator<Item = String> {
@@ -13,7 +14,7 @@ pub(super) fn summary(general: &[Concern], particular: &[Concern]) -> impl Itera
         let kinds = grouped(concerns, |concern| (concern.need(), concern.circumstances()));
         let parts = kinds.into_iter().map(|((need, circumstances), concerns)| {
             let others: Vec<_> = grouped(concerns, Concern::other).into_iter().map(with_counts).collect();
-            format!("{need} {}{circumstances}", listed(&others, "or"))
+            format!("{need} {}{circumstances}", listed(&others, " or "))
         });
         let opening = if is_linked { "Where they share a register, it can need" } else { "It can need" };
         format!("{opening} {}.", parts.collect::<Vec<_>>().join("; and "))

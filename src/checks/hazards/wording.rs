@@ -86,14 +86,6 @@ pub(super) fn unit(separation: &Separation, is_plural: bool) -> String {
     format!("{head}{ending}{}", if is_plural { tail.replace(" is ", " are ") } else { tail.into() })
 }
 
-/// Such as `a, b or c`.
-pub(super) fn listed(items: &[String], last_word: &str) -> String {
-    match items {
-        [most @ .., last] if !most.is_empty() => format!("{} {last_word} {last}", most.join(", ")),
-        _ => items.concat(),
-    }
-}
-
 /// The items that share each key, in the order in which the keys first appear.
 pub(super) fn grouped<T: Copy, K: PartialEq>(
     items: impl IntoIterator<Item = T>,

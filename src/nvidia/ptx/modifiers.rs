@@ -2,6 +2,7 @@
 
 use crate::db::opcode::type_bits;
 use crate::db::ptx_syntax::{FilledForm, FormGroup, ModifierSlot, PtxGrammar, SyntaxForm, SyntaxWords, dotted};
+use crate::english::listed;
 
 /// A longer list of what would do is cut short.
 const MOST_LISTED: usize = 12;
@@ -178,10 +179,8 @@ pub fn any_of(items: impl Iterator<Item = String>) -> String {
             all.push(item);
         }
     }
-    let last = all.pop().unwrap_or_default();
-    match all.len() {
-        0 => last,
-        1..=MOST_LISTED => format!("{} or {last}", all.join(", ")),
-        _ => format!("{}, … or {last}", all[..MOST_LISTED / 2].join(", ")),
+    if all.len() > MOST_LISTED + 1 {
+        all.splice(MOST_LISTED / 2..all.len() - 1, ["…".into()]);
     }
+    listed(&all, " or ")
 }

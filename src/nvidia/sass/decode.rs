@@ -85,6 +85,10 @@ impl SassFamily {
         SassInstruction { objection: form.grammar().objection(instruction.word()), ..instruction }
     }
 
+    pub(super) fn words(&self, bits: u128) -> Vec<u32> {
+        (0..self.size / 32).map(|index| (bits >> (32 * index)) as u32).collect()
+    }
+
     /// The name of its format, in JSON.
     pub fn format(&self) -> &'static str {
         if self.size == 64 { "SASS64" } else { "SASS128" }
@@ -152,7 +156,7 @@ impl SassInstruction {
     }
 
     pub fn words(&self) -> Vec<u32> {
-        (0..self.family.size / 32).map(|index| (self.bits >> (32 * index)) as u32).collect()
+        self.family.words(self.bits)
     }
 
     /// The page of its opcode.

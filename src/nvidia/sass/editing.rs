@@ -28,7 +28,7 @@ impl SassDraft {
 
     pub fn read(&self) -> SassWords {
         let size = self.reader.family.size;
-        let words = (0..size / 32).map(|index| (self.word >> (32 * index)) as u32).collect();
+        let words = self.reader.family.words(self.word);
         SassWords { words, result: self.reader.exactly(self.word & ones(size.into()), self.address, self.control()) }
     }
 

@@ -5,6 +5,7 @@ use super::{Control, SassInstruction, SassProblem, SassReader};
 use crate::db::sass::SassForm;
 use crate::db::sass_bits::{SassField, SassMask, SassSyntax};
 use crate::db::{EntryId, TargetSet};
+use crate::english::listed;
 
 /// On Ampere and Ada, listings name the descriptor of global memory only if this bit is set, which compilers leave clear.
 const SHOWS_DESCRIPTOR: u128 = 1 << 101;
@@ -138,8 +139,7 @@ impl Farthest {
         }
         let mut expected: Vec<_> = self.expected.iter().take(EXPECTATIONS_SHOWN).map(String::as_str).collect();
         expected.extend((self.expected.len() > EXPECTATIONS_SHOWN).then_some("others"));
-        let last = expected.pop().unwrap_or("nothing");
-        let list = if expected.is_empty() { last.into() } else { format!("{} or {last}", expected.join(", ")) };
+        let list = if expected.is_empty() { "nothing".into() } else { listed(&expected, " or ") };
         let before = before.replacen(',', "", 1);
         let found = if rest.is_empty() { "the line ends".into() } else { format!("there is `{rest}`") };
         format!("after `{}` comes {list}, but {found}", before.trim_ascii_end())

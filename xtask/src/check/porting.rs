@@ -2,9 +2,8 @@
 
 use super::Tally;
 use super::llvm::Mode;
-use crate::tools::{Product, read, text};
+use crate::tools::{Product, read};
 use anyhow::Result;
-use serde_json::Value;
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::Path;
@@ -28,25 +27,17 @@ pub fn porting(llvm_mc: &Path, folder: &Path) -> Result<()> {
             let mode = Mode { target: to, attributes: if keeps_wave64 { "+wavefrontsize64" } else { "" } };
             let answers: HashMap<_, _> =
                 distinct.iter().copied().zip(mode.llvm_assemble(llvm_mc, &distinct)?).collect();
-            let findings = findings(&product, &listing, to)?;
+            let findings = product.refusals(to, &listing)?;
             for (number, line) in (1..).zip(listing.lines()).filter(|(_, line)| is_instruction(line)) {
-                let finding = findings.get(&number).unwrap_or(&Value::Null);
-                let stops = !finding.is_null();
+                let finding = findings.get(&number);
+                let stops = finding.is_some();
                 let heading =
                     if answers[line].is_ok() { "taken by LLVM, and passed" } else { "refused by LLVM, and stopped" };
                 tally.record(heading, stops == answers[line].is_err(), || {
-                    format!("{from} to {to}:{line}\n  {:?}\n  {}", answers[line], finding["message"])
+                    format!("{from} to {to}:{line}\n  {:?}\n  {finding:?}", answers[line])
                 });
             }
         }
     }
     tally.finish()
-}
-
-/// Those that stop a line. It can have a wait or a hazard besides.
-fn findings(product: &Product, listing: &str, to: &str) -> Result<HashMap<u64, Value>> {
-    let lines = product.lines(&["view", "--json", "--check", to, "-"], listing)?;
-    let mut findings = lines.iter().map(|line| serde_json::from_str(line)).collect::<Result<Vec<Value>, _>>()?;
-    findings.retain(|finding| matches!(text(&finding["change"]), "missing" | "refused" | "unread"));
-    Ok(findings.into_iter().map(|finding| (finding["line"].as_u64().unwrap_or_default(), finding)).collect())
 }

@@ -4,10 +4,9 @@ use super::ptx_syntax::{FormGroup, PtxGrammar, SyntaxForm};
 use super::ptxas::{Assembler, without};
 use super::{Instruction, drawing, mutations};
 use crate::source::targets::Targets;
-use crate::tools::{Product, read, text};
+use crate::tools::{Product, read};
 use anyhow::{Context, Result, bail, ensure};
 use fastrand::Rng;
-use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -87,8 +86,8 @@ fn compare(product: &Product, assemblers: &[Assembler], cases: &Cases, heading: 
     for (&place, lines) in cases {
         let (assembler, lines) = (&assemblers[place], Vec::from_iter(lines.iter().map(String::as_str)));
         let (target, (module, numbers)) = (&assembler.target, assembler.module(&[&lines])?);
-        let in_module = refusals(product, target, &module)?;
-        let bare = refusals(product, target, &format!(".target {target}\n{}", lines.join("\n")))?;
+        let in_module = product.refusals(target, &module)?;
+        let bare = product.refusals(target, &format!(".target {target}\n{}", lines.join("\n")))?;
         let theirs = assembler.refusals(&lines)?;
         for (index, line) in lines.iter().enumerate() {
             let (complaint, ours) = (theirs.get(line), [in_module.get(&numbers[index]), bare.get(&(index + 2))]);
@@ -115,7 +114,7 @@ fn sweep(product: &Product, assemblers: &[Assembler], cases: &Cases) -> Result<b
         let (assembler, lines) = (&assemblers[place], Vec::from_iter(lines.iter().cloned()));
         let passed = without(lines.iter().map(String::as_str).collect(), &assembler.complaints(&lines)?);
         let (module, numbers) = assembler.module(&[&passed])?;
-        let ours = refusals(product, &assembler.target, &module)?;
+        let ours = product.refusals(&assembler.target, &module)?;
         let suspects: BTreeMap<_, _> =
             passed.iter().zip(numbers).filter_map(|(&line, number)| Some((line, ours.get(&number)?))).collect();
         let theirs = assembler.refusals(&Vec::from_iter(suspects.keys().copied()))?;
@@ -188,18 +187,6 @@ fn cases(grammars: &[PtxGrammar], assemblers: &[Assembler], count: usize, random
         found += usize::from(line.is_some_and(|line| cases.entry(place).or_default().insert(line)));
     }
     Ok(cases)
-}
-
-/// Why the product stops at each line, by its number.
-fn refusals(product: &Product, target: &str, module: &str) -> Result<BTreeMap<usize, String>> {
-    let mut all = BTreeMap::new();
-    for line in product.lines(&["view", "--json", "--check", target, "-"], module)? {
-        let finding: Value = serde_json::from_str(&line)?;
-        if matches!(text(&finding["change"]), "missing" | "refused" | "unread") {
-            all.insert(finding["line"].as_u64().unwrap_or_default() as usize, text(&finding["message"]).into());
-        }
-    }
-    Ok(all)
 }
 
 /// The lines of a table, once `ptxas` is seen to give the answers that it records.
