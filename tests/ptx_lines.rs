@@ -79,3 +79,33 @@ fn inline_assembly_is_checked_as_far_as_it_can_be() {
     check("cp.async.cg.shared.global [%0], [%1], %2;").expect(0, &["in 1 line"]);
     check("ld.global.v4.b32 {%0, %1}, [%2];").expect(1, &["d takes 4 registers; there are 2"]);
 }
+
+#[test]
+fn a_statement_that_is_no_instruction_is_not_passed_over() {
+    for statement in ["/* above */\nfoo;", "#line 3\nfoo;", "exit; /* above */\nfoo;", "/*\n*/ foo.bar;"] {
+        let (text, start) = module("sm_90a", statement);
+        assert!(findings(&text).concat().starts_with(&format!("{} unread ", start + 1)), "{statement}");
+    }
+    for statement in ["foo;", "foo bar baz;", "FOO(1);", "%r1 = 3;", "L1: foo;"] {
+        let (text, start) = module("sm_90a", statement);
+        let [finding] = &findings(&text)[..] else { panic!("{statement}: {:?}", findings(&text)) };
+        assert!(finding.starts_with(&format!("{start} unread ")), "{finding}");
+    }
+    let legal = [
+        "call.uni\nfoo;",
+        ".local .u32 one,\nother;",
+        ".local .u32 pair[2] =\n{\none, other};",
+        "mov.b64\n{\n%r1, %r2\n}\n, %rd1;",
+        ".reg .b32 x; /* note:\nx = 1;\n*/",
+        "mov.b32 %r1, 1; /* first;\nthen the rest; */",
+        "mov.b32 %r1, 1; /* x;\n*/ mov.b32 %r2, 1;",
+        "mov.b32%r1,1;",
+        "@ ! %p1 mov.b32 %r1, 1;",
+        "%L1: mov.b32 %r1, 1;",
+        "L1: ret;\n%t: .branchtargets L1;",
+        "prototype_0 : .callprototype ()_ ();",
+    ];
+    for statement in legal {
+        assert_eq!(findings(&module("sm_90a", statement).0), [""; 0], "{statement}");
+    }
+}

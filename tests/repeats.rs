@@ -23,7 +23,7 @@ const INSTRUCTIONS: [&str; 12] = [
 ];
 
 /// Each changes how the lines below it are read, or stands between equal lines without doing so.
-const OTHERS: [&str; 24] = [
+const OTHERS: [&str; 25] = [
     ".set first, 1",
     ".set first, 300",
     ".if 0",
@@ -36,6 +36,7 @@ const OTHERS: [&str; 24] = [
     ".rept 2",
     ".endr",
     "/*",
+    "s_nop 0 /*",
     "*/",
     ".amdgcn_target \"amdgcn-amd-amdhsa--gfx1100\"",
     ".amdgcn_target \"amdgcn-amd-amdhsa--gfx1250\"",

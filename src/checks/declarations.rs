@@ -3,14 +3,19 @@
 use super::finding::{Finding, Impact, worst};
 use super::porting::PortCheck;
 use crate::db::{EntryId, Figure, Isa, TargetId};
-use crate::program::{Basis, Program, UNCLOSED};
+use crate::program::{Basis, Program, Statement, UNCLOSED};
 
 impl PortCheck {
-    /// What is wrong with a line that has no instruction: a directive that the targets lack, or too much of a resource.
-    pub fn declaration(&self, program: &Program, line: usize) -> Option<Finding> {
+    /// What is wrong with a line apart from its statements.
+    pub(super) fn besides_code(&self, program: &Program, line: usize, statements: &[Statement]) -> Option<Finding> {
         if program.unclosed() == Some(line) {
             return Some(Finding::new(Impact::Unread, format!("this line {UNCLOSED}")));
         }
+        statements.is_empty().then(|| self.declaration(program, line))?
+    }
+
+    /// A directive that the targets lack, or too much of a resource.
+    fn declaration(&self, program: &Program, line: usize) -> Option<Finding> {
         let (own, basis) = program.targets_at(line);
         let to = self.to.unwrap_or(own) & Isa::Amdgpu.targets();
         let directive = program.directive(line).filter(|directive| directive.key().isa == Isa::Amdgpu);
@@ -33,13 +38,9 @@ impl PortCheck {
             // Some compilers state the SGPRs that are allocated, which come in whole granules.
             let granule = target.figure(Figure::SgprGranule).filter(|_| stated.key == "sgpr_count");
             let most = most.next_multiple_of(granule.map_or(1, u64::from));
-            let message = format!(
-                "{}: {} are stated, and {} has at most {most}",
-                stated.resource.label(),
-                stated.value,
-                target.name()
-            );
-            (stated.value > most).then(|| Finding::new(Impact::Refused, message))
+            let (label, value, name) = (stated.resource.label(), stated.value, target.name());
+            let message = || format!("{label}: {value} are stated, and {name} has at most {most}");
+            (value > most).then(|| Finding::new(Impact::Refused, message()))
         };
         if directive.is_none() && stated.is_none() {
             return None;

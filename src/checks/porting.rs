@@ -52,8 +52,7 @@ impl PortCheck {
     pub fn findings(&self, program: &Program, line: usize) -> Vec<Finding> {
         let statements = program.statements(line);
         let examined = statements.iter().filter_map(|statement| self.statement(program, statement)?.finding);
-        let mut findings: Vec<_> =
-            examined.chain(statements.is_empty().then(|| self.declaration(program, line)).flatten()).collect();
+        let mut findings: Vec<_> = examined.chain(self.besides_code(program, line, &statements)).collect();
         findings.sort();
         findings
     }

@@ -119,9 +119,7 @@ impl PortCheck {
     }
 
     fn line(&self, program: &Program, line: usize, statements: &[Statement], tally: &mut Tally) {
-        if statements.is_empty() {
-            tally.findings.extend(self.declaration(program, line).map(|finding| (line, finding)));
-        }
+        tally.findings.extend(self.besides_code(program, line, statements).map(|finding| (line, finding)));
         for (rank, statement) in statements.iter().enumerate() {
             let Some(examined) = self.statement(program, statement) else {
                 tally.foreign += 1;

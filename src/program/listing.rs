@@ -2,15 +2,15 @@
 
 use super::dump::is_dump_line;
 use super::layout::{Parts, PrintedCode, first_word};
-use super::names::{Meaning, Meanings, meanings_of};
+use super::names::{Meaning, Meanings, directive_called, meanings_of};
 use super::outline::Dependent;
-use super::recognise::{Found, Recogniser, Surroundings};
+use super::recognise::{Found, Recogniser, Surroundings, without_comments};
 use super::statement::{Statement, StatementKind};
 use super::text::NumberedLines;
 use super::{Program, Rows};
 use crate::amd::{self, Encoded};
 use crate::db::operand::MAX_DWORDS;
-use crate::db::{EntryId, Isa, Kind, TargetSet};
+use crate::db::{EntryId, Isa, TargetSet};
 use crate::nvidia::sass::{Control, ControlNotation};
 
 impl Program {
@@ -30,8 +30,12 @@ impl Program {
             Some(Dependent::Stray) => unread(line, StatementKind::Stray, parts),
             Some(Dependent::Data) => unread(line, StatementKind::Data, parts),
             Some(Dependent::Inline(code)) => {
-                let around =
-                    Surroundings { is_inline: true, is_listed: false, ..self.surroundings(lines, line, parts) };
+                let around = Surroundings {
+                    is_inline: true,
+                    is_listed: false,
+                    starts_ptx: false,
+                    ..self.surroundings(lines, line, parts)
+                };
                 let recogniser = Recogniser { around };
                 let statements = code.iter().enumerate().flat_map(|(piece, code)| {
                     let found = recogniser.find(Parts::of(code).code, std::iter::empty());
@@ -44,18 +48,16 @@ impl Program {
     }
 
     fn surroundings(&self, lines: &NumberedLines, line: usize, parts: &Parts) -> Surroundings {
-        let outline = &self.outline;
+        let (outline, has_ptx) = (&self.outline, self.outline.ptx_version.around(line).is_some());
+        let may_start_ptx = has_ptx && !outline.is_host_code && parts.address.is_none() && parts.code.contains(';');
         Surroundings {
             is_listed: parts.address.is_some() || parts.control.is_some() || parts.printed.is_some(),
             is_alone: lines.is_whole() && lines.count() == 1,
             is_inline: false,
             is_host_code: outline.is_host_code,
-            has_amd: outline.isas.contains(&Isa::Amdgpu)
-                || outline
-                    .stated
-                    .at(line)
-                    .is_some_and(|stated| stated.1.is_some_and(|on| on.overlaps(Isa::Amdgpu.targets()))),
-            has_ptx: outline.ptx_version.around(line).is_some(),
+            has_amd: outline.isas.contains(&Isa::Amdgpu) || outline.states_amd_at(line),
+            has_ptx,
+            starts_ptx: may_start_ptx && follows_whole_ptx(lines, line),
         }
     }
 
@@ -169,6 +171,11 @@ impl Program {
         below.filter(|text| text.contains("(then")).and_then(|text| Parts::of(text).repeats()?).unwrap_or(0)
     }
 
+    /// Whose directives and comments a line has.
+    pub(super) fn assembler_at(&self, line: usize) -> Isa {
+        if self.outline.ptx_version.around(line).is_some() { Isa::Ptx } else { Isa::Amdgpu }
+    }
+
     /// The page of the directive that starts a line.
     pub fn directive(&self, line: usize) -> Option<EntryId> {
         let Rows::Text(lines) = &self.rows else { return None };
@@ -176,10 +183,8 @@ impl Program {
         if !name.starts_with('.') || name.len() > 100 || self.outline.is_inert(line) {
             return None;
         }
-        let isa = if self.outline.ptx_version.around(line).is_some() { Isa::Ptx } else { Isa::Amdgpu };
-        let pages = EntryId::named(&name.to_lowercase())
-            .find(|entry| (entry.key().isa, entry.key().kind) == (isa, Kind::Directive));
-        pages.filter(|_| self.targets_at(line).0.overlaps(isa.targets()))
+        let isa = self.assembler_at(line);
+        directive_called(name, isa).filter(|_| self.targets_at(line).0.overlaps(isa.targets()))
     }
 
     /// The code of a line in a profiler's table, without the other cells.
@@ -192,6 +197,19 @@ impl Program {
         let row = self.outline.tables.at(line).and_then(|(_, table)| table.row(&self.text(line)));
         row.map_or_else(Vec::new, |row| row.counts)
     }
+}
+
+/// Whether the code above a line is a whole statement, a label or a brace of its own.
+fn follows_whole_ptx(lines: &NumberedLines, line: usize) -> bool {
+    const MOST_BLANKS: usize = 64;
+    let mut codes = (0..line).rev().take(MOST_BLANKS).map(|above| without_comments(lines.line(above)));
+    let above =
+        codes.find(|code| !code.trim_ascii().is_empty() && !code.trim_ascii().starts_with('#')).unwrap_or_default();
+    let (above, opens_body) = (above.trim_ascii(), |start: &str| start.is_empty() || start.trim_ascii().ends_with(')'));
+    above.ends_with([';', ':'])
+        || above == "}"
+        || above.strip_suffix('{').is_some_and(opens_body)
+        || first_word(above).0 == ".loc"
 }
 
 fn unread(line: usize, kind: StatementKind, parts: &Parts) -> Vec<Statement> {

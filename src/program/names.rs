@@ -1,8 +1,8 @@
-//! What each mnemonic of a program stands for. A program repeats a few of them, so each is looked up once.
+//! What each mnemonic and directive of a program stands for. A program repeats a few of them, so each is looked up once.
 
 use super::memo::Memo;
 use crate::amd;
-use crate::db::{EntryId, Family, Isa, TargetSet};
+use crate::db::{EntryId, Family, Isa, Kind, TargetSet};
 use crate::nvidia;
 use std::rc::Rc;
 
@@ -22,6 +22,15 @@ pub(super) fn meanings_of(mnemonic: &str, isa: Isa) -> Meanings {
     KNOWN.with(|known| {
         let new = || known.keep(isa as u8, mnemonic.into(), look_up(mnemonic, isa).into());
         known.recall(isa as u8, mnemonic).unwrap_or_else(new)
+    })
+}
+
+pub(super) fn directive_called(name: &str, isa: Isa) -> Option<EntryId> {
+    thread_local!(static KNOWN: Memo<u8, String, Option<EntryId>> = Memo::new());
+    let is_meant = |entry: &EntryId| (entry.key().isa, entry.key().kind) == (isa, Kind::Directive);
+    KNOWN.with(|known| {
+        let new = || known.keep(isa as u8, name.into(), EntryId::named(&name.to_lowercase()).find(is_meant));
+        known.recall(isa as u8, name).unwrap_or_else(new)
     })
 }
 

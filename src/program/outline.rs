@@ -157,6 +157,10 @@ impl Outline {
             && self.dependent.last_key_value().is_none_or(|(&last, _)| last < line)
     }
 
+    pub fn states_amd_at(&self, line: usize) -> bool {
+        self.stated.at(line).and_then(|stated| stated.1).is_some_and(|on| on.overlaps(Isa::Amdgpu.targets()))
+    }
+
     pub fn note_inert(&mut self, line: usize) {
         match self.inert.last_mut() {
             Some(last) if last.end == line => last.end += 1,

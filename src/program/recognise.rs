@@ -25,6 +25,8 @@ pub(super) struct Surroundings {
     pub is_host_code: bool,
     pub has_amd: bool,
     pub has_ptx: bool,
+    /// It is in a module of PTX, and no statement goes on into it from above.
+    pub starts_ptx: bool,
 }
 
 /// An instruction as it is written, with its guard and without its comment.
@@ -124,8 +126,11 @@ impl Recogniser {
             let body = if piece.trim_start().starts_with('.') { piece.split_once('{')?.1 } else { piece };
             Some(Parts::of(body).code).filter(|code| !code.is_empty() && !code.starts_with('.'))
         });
-        let pieces: Vec<_> =
-            pieces.map(|piece| (piece, self.nvidia_statement(&with_modifiers_joined(piece)))).collect();
+        let read = |piece| {
+            let respaced = || self.nvidia_statement(&with_usual_spaces(piece));
+            self.nvidia_statement(&with_modifiers_joined(piece)).or_else(|| self.around.starts_ptx.then(respaced)?)
+        };
+        let pieces: Vec<_> = pieces.map(|piece| (piece, read(piece))).collect();
         let isa = match &pieces[..] {
             [(_, Some(first)), ..] => Some(first.isa),
             // A slip at the start of a line must not hide the instructions after it.
@@ -135,6 +140,8 @@ impl Recogniser {
             }
             _ => None,
         };
+        let is_whole = self.around.starts_ptx && code.trim_end().ends_with(';');
+        let isa = isa.or(pieces.first().filter(|(first, _)| is_whole && could_be_statement(first)).map(|_| Isa::Ptx));
         let Some(isa) = isa else { return Vec::new() };
         // What a semicolon ends among instructions is meant as one. What follows the last may be a comment.
         let unknown = |piece: &str| {
@@ -256,6 +263,24 @@ fn with_modifiers_joined(piece: &str) -> Cow<'_, str> {
         .into()
 }
 
+/// PTX takes a label that starts with `%`, spaces in a guard, and none after an opcode.
+fn with_usual_spaces(piece: &str) -> String {
+    let (first, rest) = first_word(piece);
+    let piece = if first.starts_with('%') && first.ends_with(':') { rest } else { piece };
+    let (signs, rest) = piece.split_at(piece.len() - piece.trim_start_matches(['@', '!', ' ', '\t']).len());
+    let (guard, body) = if signs.is_empty() { ("", rest) } else { first_word(rest) };
+    let (opcode, operands) = body.split_at(body.bytes().take_while(|&byte| is_in_name(byte) || byte == b':').count());
+    format!("{}{guard} {opcode} {}", signs.replace([' ', '\t'], ""), operands.trim_start()).trim().into()
+}
+
+/// It is neither a directive with a label, nor the rest of a list in braces.
+fn could_be_statement(piece: &str) -> bool {
+    let is_labelled = piece.split_once(':').is_some_and(|(_, rest)| rest.trim_start().starts_with('.'));
+    piece.starts_with(|first: char| first.is_alphabetic() || "@%_".contains(first))
+        && !piece.contains('}')
+        && !is_labelled
+}
+
 fn is_prose(operand: &str) -> bool {
     operand.contains(' ') && operand.chars().all(|letter| letter.is_alphabetic() || " .'".contains(letter))
 }
@@ -268,7 +293,7 @@ fn is_assignment(rest: &str) -> bool {
     )
 }
 
-fn without_comments(code: &str) -> String {
+pub(super) fn without_comments(code: &str) -> String {
     let mut code = code.to_owned();
     for (open, close) in [("/*", "*/"), ("(*", "*)")] {
         if let Some((start, rest)) = code.split_once(open) {

@@ -58,6 +58,7 @@ impl Program {
         };
         let goes_on = |statement: Statement| statement.entry.is_some_and(|entry| entry.flow(&[]) != Flow::Indirect);
         !self.is_machine_code()
+            && !self.outline.addresses.is_empty()
             && first(self.instruction_from(line)).is_some_and(is_unaligned)
             && (0..line).rev().take(4).find_map(first).is_some_and(goes_on)
     }

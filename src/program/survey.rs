@@ -3,7 +3,9 @@
 use super::code::{destination_name, region_name};
 use super::code_lines::{CodeLine, Decoder};
 use super::container::Region;
-use super::layout::{AsmTemplate, Notice, Parts, ProfileTable, first_word, hex, stated_resource, strip_start};
+use super::layout::{
+    AsmTemplate, Notice, Parts, ProfileTable, first_word, hex, opens_comment, stated_resource, strip_start,
+};
 use super::listing::{has_amd_words, words_of};
 use super::outline::{Dependent, Kernel, StatedResource};
 use super::recognise::{Recogniser, Surroundings};
@@ -183,10 +185,17 @@ impl Program {
         let Rows::Text(lines) = &self.rows else { return Vec::new() };
         let text = lines.line(line);
         if let Some(closer) = self.outline.closer {
-            self.outline.note_inert(line);
             if text.to_ascii_lowercase().contains(closer) {
                 self.outline.closer = None;
             }
+            let after = text.split_once("*/").map_or("", |(_, after)| Parts::of(after).code);
+            if closer == "*/" && !after.is_empty() && !self.outline.is_host_code && !self.outline.symbols.is_skipping()
+            {
+                self.outline.closer = opens_comment(after, self.assembler_at(line)).then_some(closer);
+                self.outline.dependent.insert(line, Dependent::Inline(vec![after.into()]));
+                return self.statements(line);
+            }
+            self.outline.note_inert(line);
             if let Some(notice @ Notice::Target(_)) =
                 text.contains("amdhsa.target").then(|| Notice::of(&Parts::of(text))).flatten()
             {
@@ -211,7 +220,11 @@ impl Program {
             self.outline.notation_matters |= ControlNotation::matters_for(column);
         }
         let statements = self.statements_of(lines, line, &parts);
-        if parts.code.starts_with(['.', '(']) || statements.first().is_some_and(|first| first.isa == Isa::Ptx) {
+        let isa =
+            statements.first().map(|first| first.isa).or(parts.code.starts_with('.').then(|| self.assembler_at(line)));
+        self.outline.closer = isa.is_some_and(|isa| opens_comment(parts.code, isa)).then_some("*/");
+        let may_declare = parts.code.starts_with(['.', '(']) && !self.outline.states_amd_at(line);
+        if may_declare || statements.first().is_some_and(|first| first.isa == Isa::Ptx) {
             self.outline.ptx_names.note(line, parts.code);
         }
         if let Some(number) = parts.number {
@@ -250,10 +263,15 @@ impl Program {
         if text.is_empty() || self.outline.dependent.contains_key(&line) {
             return statements;
         }
+        let may_be_stray = !parts.code.is_empty() && !parts.code.starts_with(';');
         if self.survey_other(line) {
             return self.statements(line);
         }
-        if statements.is_empty() && self.outline.is_amid_source && self.outline.tables.at(line).is_none() {
+        if may_be_stray
+            && statements.is_empty()
+            && self.outline.is_amid_source
+            && self.outline.tables.at(line).is_none()
+        {
             let recogniser = Recogniser { around: Surroundings::default() };
             let is_stray = recogniser.is_stray(Parts::of(&self.text(line)).code);
             self.outline.suspects.extend(is_stray.then_some(line));
@@ -268,8 +286,8 @@ impl Program {
         let Rows::Text(lines) = &self.rows else { return false };
         let (text, outline) = (lines.line(line), &mut self.outline);
         let parts = Parts::of(text);
-        outline.closer =
-            INERT.iter().find(|(opener, _)| strip_start(parts.code, opener).is_some()).map(|block| block.1);
+        let block = INERT.iter().find(|(opener, _)| strip_start(parts.code, opener).is_some());
+        outline.closer = block.map(|(_, closer)| *closer).or(outline.closer);
         if !has_amd_words(&parts)
             && let Some(notice) = Notice::of(&parts)
         {

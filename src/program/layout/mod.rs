@@ -12,4 +12,4 @@ pub use notice::{Notice, stated_resource};
 pub use parts::{Parts, PrintedCode};
 pub use quoted::rewritten;
 pub use table::ProfileTable;
-pub use words::{first_name, first_word, hex, is_in_name, is_register, number, strip_start};
+pub use words::{first_name, first_word, hex, is_in_name, is_register, number, opens_comment, strip_start};

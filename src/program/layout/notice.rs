@@ -78,6 +78,10 @@ impl<'a> Notice<'a> {
 
     /// The target that a message of `ptxas` is about.
     fn refusal(code: &str) -> Option<Self> {
+        // Nearly every directive and comment comes here, and a short word is quick to look for.
+        if !code.contains("sm_") {
+            return None;
+        }
         let (_, rest) = code.split_once("not supported on .target").or(code.split_once("for architecture"))?;
         rest.split([' ', '\'']).find(|word| word.starts_with("sm_")).map(Self::target)
     }
@@ -193,7 +197,7 @@ impl<'a> Notice<'a> {
 }
 
 /// The keys under which tools state what a kernel uses, the most exact first.
-const RESOURCES: [(Resource, &[&str]); 9] = [
+static RESOURCES: [(Resource, &[&str]); 9] = [
     (
         Resource::Vgprs,
         &["NumVgprs", "vgpr_count", "VGPRs", ".amdhsa_next_free_vgpr", ".vgprsnum", "workitem_vgpr_count"],
@@ -221,15 +225,30 @@ const RESOURCES: [(Resource, &[&str]); 9] = [
 /// the text from the value on.
 pub fn stated_resource(line: &str) -> Option<(Resource, usize, &'static str, &str)> {
     let line = line.trim_start_matches([' ', '\t', ';', '/']);
-    let keys = RESOURCES.iter().flat_map(|&(resource, keys)| keys.iter().enumerate().map(move |key| (resource, key)));
-    let of_cubins = CUBIN_KEYS.iter().map(|(resource, key)| (*resource, (0, key)));
-    keys.chain(of_cubins).find_map(|(resource, (rank, &key))| {
+    let first = *line.as_bytes().first()?;
+    let value_of = |key: &str| {
         let rest = strip_start(line, key)?;
         let value = match rest.strip_prefix('(') {
             Some(inside) => inside.trim_end_matches(')'),
             None if rest.is_empty() => rest,
             None => rest.strip_prefix([' ', '\t', ':', '='])?.trim_start_matches([' ', '\t', '=']),
         };
-        Some((resource, rank, key, value.strip_prefix("@\"SHI_REGISTERS=").unwrap_or(value)))
-    })
+        Some(value.strip_prefix("@\"SHI_REGISTERS=").unwrap_or(value))
+    };
+    // Every comment and directive comes here, and most differ from a key in their first letter or their length.
+    let may_start = |key: &str| {
+        key.as_bytes()[0].eq_ignore_ascii_case(&first)
+            && line.as_bytes().get(key.len()).is_none_or(|next| !next.is_ascii_alphanumeric())
+    };
+    let of_cubins = CUBIN_KEYS.iter().map(|(resource, key)| (*resource, std::slice::from_ref(key)));
+    for (resource, keys) in RESOURCES.iter().copied().chain(of_cubins) {
+        for (rank, &key) in keys.iter().enumerate() {
+            if may_start(key)
+                && let Some(value) = value_of(key)
+            {
+                return Some((resource, rank, key, value));
+            }
+        }
+    }
+    None
 }

@@ -1,5 +1,7 @@
 //! Words and numbers, as every layout has them.
 
+use crate::db::Isa;
+
 pub fn is_in_name(byte: u8) -> bool {
     // Branches on the kind of each letter would often be mispredicted.
     byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b'.') | (byte == b'$')
@@ -28,6 +30,7 @@ pub fn number(text: &str) -> Option<u64> {
 }
 
 /// What follows `start`, which may be in any case.
+#[inline]
 pub fn strip_start<'a>(text: &'a str, start: &str) -> Option<&'a str> {
     text.split_at_checked(start.len()).filter(|(head, _)| head.eq_ignore_ascii_case(start)).map(|(_, rest)| rest)
 }
@@ -36,4 +39,23 @@ pub fn strip_start<'a>(text: &'a str, start: &str) -> Option<&'a str> {
 pub fn is_register(text: &str) -> bool {
     text.strip_prefix(['v', 's', 'a'])
         .is_some_and(|rest| rest.starts_with(|next: char| next == '[' || next.is_ascii_digit()))
+}
+
+/// Whether some code ends in a block comment that goes on below. In SASS that is only a listing which is cut off.
+pub fn opens_comment(code: &str, isa: Isa) -> bool {
+    let mut rest = code.as_bytes();
+    if isa == Isa::Sass || memchr::memchr(b'*', rest).is_none() {
+        return false;
+    }
+    loop {
+        rest = match rest {
+            [] | [b'"', ..] | [b'/', b'/', ..] => return false,
+            [b';' | b'#', ..] if isa == Isa::Amdgpu => return false,
+            [b'/', b'*', inside @ ..] => match memchr::memmem::find(inside, b"*/") {
+                Some(end) => &inside[end + 2..],
+                None => return true,
+            },
+            [_, after @ ..] => after,
+        };
+    }
 }
