@@ -366,3 +366,31 @@ fn a_key_of_the_settings_wins_over_a_newer_default() {
     );
     Driver { app, size: (160, 50) }.press_and("enter z").shows("[GCN]");
 }
+
+#[test]
+fn a_page_that_is_kept_or_made_ahead_is_the_one_that_would_be_made() {
+    for query in ["fmaf32", "v_add_co_u32", "ld.global.nc", "popcount", "v_mac_f32", "hmma sm_90"] {
+        let mut typing = Driver::wide("all");
+        for (end, letter) in query.char_indices() {
+            typing.type_text(&letter.to_string()).rest();
+            let mut pasting = Driver::wide("all");
+            pasting.app.handle(Event::Paste(query[..=end].into()));
+            assert_eq!(typing.screen(), pasting.screen(), "{}", &query[..=end]);
+        }
+    }
+
+    let (mut random, mut resting, mut hurried) =
+        (fastrand::Rng::with_seed(1), Driver::wide("all"), Driver::wide("all"));
+    let keys = ["f", "m", "a", "v", "_", "3", "2", "backspace", "ctrl-u", "down", "up", "tab", "ctrl-e", "enter z /"];
+    for step in 0..1500 {
+        // The keys of a burst come with no frame between them.
+        for key in (0..random.usize(1..3)).flat_map(|_| keys[random.usize(..keys.len())].split(' ')) {
+            let isa_tui::settings::Key { code, modifiers } = key.parse().unwrap();
+            for driver in [&mut resting, &mut hurried] {
+                driver.app.handle(Event::Key(crossterm::event::KeyEvent::new(code, modifiers)));
+            }
+        }
+        assert_eq!(resting.screen(), hurried.screen(), "step {step}");
+        resting.rest();
+    }
+}

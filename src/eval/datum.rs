@@ -69,13 +69,14 @@ pub fn low_bits(value: &IBig, count: usize) -> IBig {
 }
 
 /// One of the 32-bit words of a number in two's complement, counted from the lowest.
+#[inline]
 pub fn word_of(value: &IBig, index: usize) -> u32 {
     const IN_A_LIMB: usize = size_of::<Word>() / 4;
+    let word =
+        |limbs: &[Word]| limbs.get(index / IN_A_LIMB).map_or(0, |limb| (limb >> (index % IN_A_LIMB * 32)) as u32);
     match value.as_sign_words() {
-        (Sign::Positive, limbs) => {
-            limbs.get(index / IN_A_LIMB).map_or(0, |limb| (limb >> (index % IN_A_LIMB * 32)) as u32)
-        }
-        (Sign::Negative, _) => !word_of(&!value, index),
+        (Sign::Positive, limbs) => word(limbs),
+        (Sign::Negative, _) => !word((!value).as_sign_words().1),
     }
 }
 

@@ -156,7 +156,7 @@ impl NumberedLines {
         if let Some(problem) = self.problem {
             return Err(io::Error::other(problem));
         }
-        let mut reader = self.rest.take().unwrap_or_else(|| LineReader::new(io::empty()));
+        let mut reader = self.rest.take().unwrap_or_else(|| LineReader::of_text(""));
         reader.waiting = self.lines_from(0).map(String::from).chain(reader.waiting).collect();
         Ok(reader)
     }

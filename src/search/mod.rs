@@ -151,7 +151,8 @@ impl Query {
             let listed = self.candidates(scope).filter(|entry| any_kind || entry.key().kind == Kind::Instruction);
             // A GPU's name alone asks for its page first.
             let chip = self.gpu.filter(|_| self.filters.is_empty()).and_then(Scope::only_chip).map(TargetId::page);
-            results.hits = chip.into_iter().chain(listed).map(|entry| Hit { entry, via: None }).collect();
+            results.hits.reserve(db().entries.len());
+            results.hits.extend(chip.into_iter().chain(listed).map(|entry| Hit { entry, via: None }));
             return results;
         }
         let best;
@@ -234,8 +235,7 @@ impl Query {
                 None if self.is_near(key, 0) && letters_of(key).eq(self.squashed.bytes()) => {
                     Some((Tier::NameWithoutSeparators, key.prominence.into(), false))
                 }
-                None if !matches.may_have_all(entry, key) => None,
-                None => matches.score(entry, 0).map(|score| {
+                None => matches.score_of_all(entry).map(|score| {
                     (if score.is_task { Tier::Task } else { Tier::Words }, score.points, score.is_by_alias)
                 }),
             };
@@ -278,6 +278,7 @@ impl Query {
         (ranked.iter().map(|one| Hit { entry: one.entry, via: via(one) }).collect(), best)
     }
 
+    #[inline]
     fn with_typo(&self, entry: EntryId, matches: &Matches) -> Option<(Tier, i32)> {
         let key = entry.key();
         if self.is_near(key, 1) && one_edit_apart(&letters_of(key).collect::<Vec<_>>(), self.squashed.as_bytes()) {
@@ -286,7 +287,7 @@ impl Query {
             let swapped = sum(&key.name) == sum(&self.squashed);
             return Some((Tier::NameWithTypo, i32::from(key.prominence) + 100 * i32::from(swapped)));
         }
-        matches.score(entry, 0).map(|score| (Tier::WordsWithTypo, score.points))
+        matches.score_of_all(entry).map(|score| (Tier::WordsWithTypo, score.points))
     }
 
     fn in_part(&self, entry: EntryId, matches: &Matches) -> Option<(Tier, i32)> {

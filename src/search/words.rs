@@ -2,7 +2,7 @@
 
 use super::terms::{QueryTerm, goes_the_same_way, spelling, synonyms};
 use crate::db::search::Task;
-use crate::db::{EntryId, Part, SearchKey, db, words};
+use crate::db::{EntryId, Part, db, words};
 use memchr::memmem::Finder;
 use rustc_hash::FxHashMap;
 
@@ -142,11 +142,13 @@ fn has_inside(name: &str, word: &str) -> bool {
 }
 
 impl Matches<'_> {
-    /// Whether it could have all the words. It is quick, and rules out most entries.
+    /// `None` if it lacks a word, which for most entries is quick to see.
     #[inline]
-    pub fn may_have_all(&self, entry: EntryId, key: &SearchKey) -> bool {
-        let mut words = self.query.terms.iter().zip(&self.best);
-        words.all(|(term, best)| best[entry.index()] != Match::None || term.may_be_inside(key))
+    pub fn score_of_all(&self, entry: EntryId) -> Option<WordScore> {
+        let may_have = |(term, best): (&QueryTerm, &Vec<Match>)| {
+            best[entry.index()] != Match::None || term.may_be_inside(entry.key())
+        };
+        self.query.terms.iter().zip(&self.best).all(may_have).then(|| self.score(entry, 0))?
     }
 
     /// `None` if it lacks more than `spare` words.

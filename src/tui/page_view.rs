@@ -192,10 +192,12 @@ impl PageView {
         if self.is_stale() {
             self.note(subject);
         }
+        let is_alike = self.pane.is_untouched() && self.page().is_folded == self.is_folded;
+        let is_kept = made_of.is_some() && made_of == self.made_of && is_alike;
         match std::mem::replace(&mut self.stale, Stale::Nothing) {
             Stale::Nothing => {}
             Stale::Content => self.pane.replace(self.folded(self.make(subject))),
-            Stale::Page if made_of.is_some() && made_of == self.made_of && self.pane.is_untouched() => {}
+            Stale::Page if is_kept => {}
             Stale::Page => {
                 let pane = Pane::new(self.folded(self.make(subject)));
                 leftovers::replace(&mut self.pane, pane);
@@ -215,19 +217,25 @@ impl PageView {
         Some(pane)
     }
 
-    /// Shows what was prepared for the row that has just become the subject.
+    /// Shows what was prepared for the row that has just become the subject, unless pages are shown otherwise by now.
     pub fn swap_in(&mut self, prepared: Pane, subject: &impl Subject) {
-        self.note(subject);
-        leftovers::replace(&mut self.pane, prepared);
-        self.stale = Stale::Nothing;
+        if self.shows_own_page() && prepared.page.is_folded == self.is_folded {
+            self.note(subject);
+            leftovers::replace(&mut self.pane, prepared);
+            self.stale = Stale::Nothing;
+        }
+    }
+
+    /// Whether the page is the subject's as it first appears.
+    fn shows_own_page(&self) -> bool {
+        self.trail.is_empty() && self.encoding == 0 && self.stacked.is_none() && self.editor().is_none()
     }
 
     fn note(&mut self, subject: &impl Subject) {
         (self.context, self.can_try) = (subject.context(), OnceCell::new());
         let linked = self.trail.last().map(|&(entry, _)| entry.counterpart(self.context.scope).unwrap_or(entry));
         self.entry = linked.or_else(|| subject.entry());
-        let is_own = self.trail.is_empty() && self.encoding == 0 && self.stacked.is_none() && self.editor().is_none();
-        self.made_of = subject.plain_hit().filter(|_| is_own).map(|hit| (hit, self.context));
+        self.made_of = subject.plain_hit().filter(|_| self.shows_own_page()).map(|hit| (hit, self.context));
     }
 
     /// A link can lead out of the tab.

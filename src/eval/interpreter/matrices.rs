@@ -10,7 +10,6 @@ use crate::eval::matrix::MatrixOperand;
 use crate::eval::operators::position;
 use crate::eval::real::Factors;
 use crate::eval::trace::Exactness;
-use std::ops::Range;
 use std::rc::Rc;
 
 const FLOAT_SUMS: &str = "no source says how the sums of a matrix product are ordered, rounded and flushed; shown is \
@@ -42,25 +41,27 @@ impl LaneWords {
         Ok(Self { words, in_a_lane })
     }
 
-    /// The places of the words that hold some bits of a lane. No element lies in more than two.
-    fn span(&self, lane: usize, low: usize, count: usize) -> Ran<Range<usize>> {
+    /// The places of the first and the last word that hold some bits of a lane. No element lies in more than two.
+    #[inline(always)]
+    fn ends(&self, lane: usize, low: usize, count: usize) -> Ran<[usize; 2]> {
         if low + count > 32 * self.in_a_lane {
             return faulty("a matrix is larger than its registers");
         }
-        Ok(lane * self.in_a_lane + low / 32..lane * self.in_a_lane + (low + count).div_ceil(32))
+        Ok([low, low + count - 1].map(|bit| lane * self.in_a_lane + bit / 32))
     }
 
-    #[inline]
+    #[inline(always)]
     fn get(&self, lane: usize, low: usize, count: usize) -> Ran<u64> {
-        let words = self.words[self.span(lane, low, count)?].iter().rev();
-        Ok(words.fold(0, |bits, &word| bits << 32 | u64::from(word)) >> (low % 32) & u64::MAX >> (64 - count))
+        let [first, last] = self.ends(lane, low, count)?.map(|place| u64::from(self.words[place]));
+        Ok((last << 32 | first) >> (low % 32) & u64::MAX >> (64 - count))
     }
 
-    #[inline]
+    #[inline(always)]
     fn set(&mut self, lane: usize, low: usize, count: usize, bits: u64) -> Ran<()> {
         let changed = ((self.get(lane, low, count)? ^ bits) & u64::MAX >> (64 - count)) << (low % 32);
-        let span = self.span(lane, low, count)?;
-        self.words[span].iter_mut().zip([changed, changed >> 32]).for_each(|(word, changed)| *word ^= changed as u32);
+        let [first, last] = self.ends(lane, low, count)?;
+        self.words[first] ^= changed as u32;
+        self.words[last] ^= (changed >> 32) as u32;
         Ok(())
     }
 }

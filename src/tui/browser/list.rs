@@ -112,7 +112,8 @@ impl List {
             let rest = canvas.write(area, if is_selected { "▶ " } else { "  " }, Role::Plain);
             match self.answer.rows[index] {
                 ListRow::Entry(hit) => self.draw_hit(canvas, rest, hit),
-                ListRow::Difference(difference) => {
+                ListRow::Difference(index) => {
+                    let difference = self.answer.differences[index];
                     let role = if difference.change <= Change::Narrowed { Role::Warning } else { Role::Code };
                     let name = canvas.write(rest, &format!("{:11}", <&str>::from(difference.change)), role);
                     let after_name = self.draw_name(canvas, name, &difference.entry.get().name);

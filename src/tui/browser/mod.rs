@@ -3,13 +3,14 @@
 mod list;
 mod query;
 mod tabs;
+mod upcoming;
 mod welcome;
 
 use super::canvas::{Canvas, split_columns, split_rows};
 use super::environment::Environment;
+use super::leftovers;
 use super::overlay::{Matching, Menu, MenuItem};
 use super::page_view::{PAGE_COLUMNS, PageView};
-use super::pane::Pane;
 use super::prompt::{Prompt, Typed};
 use super::screen::Screen;
 use super::selection::distance;
@@ -21,17 +22,11 @@ use list::List;
 use query::{Answer, Arrival, Pasted};
 use ratatui::layout::{Margin, Position, Rect};
 use tabs::{Tabs, chip_label, next_generation, within};
+use upcoming::Upcoming;
 use welcome::Welcome;
 
 /// Narrower than this, the list goes above the page.
 const SIDE_BY_SIDE_COLUMNS: u16 = 104;
-
-/// A reader who has moved by one row likely does so again, and that row's page is made between the keys.
-enum Upcoming {
-    Unknown,
-    Wanted(usize),
-    Ready(usize, Box<Pane>),
-}
 
 pub struct Browser {
     tabs: Tabs,
@@ -56,7 +51,7 @@ impl Browser {
             list: List { context, welcome: Welcome::new(environment), is_welcoming: true, ..List::default() },
             is_list_stale: true,
             followed: None,
-            upcoming: Upcoming::Unknown,
+            upcoming: Upcoming::default(),
             page: PageView::default(),
             body: Rect::ZERO,
         }
@@ -110,17 +105,11 @@ impl Browser {
         self.list.selection.move_by(rows, self.list.answer.rows.len());
         self.followed = None;
         self.page.reset();
-        let row = self.list.selection.selected;
-        if let Upcoming::Ready(ready, pane) = std::mem::replace(&mut self.upcoming, Upcoming::Unknown)
-            && ready == row
-            && !self.list.is_welcoming
-        {
-            self.page.swap_in(*pane, &self.list);
+        if let Some(pane) = self.upcoming.take_by_row(&self.list) {
+            self.page.swap_in(pane, &self.list);
         }
         self.settle();
-        if rows.unsigned_abs() == 1 {
-            self.upcoming = Upcoming::Wanted(row.saturating_add_signed(rows));
-        }
+        leftovers::replace(&mut self.upcoming, Upcoming::after_move(&self.list, rows));
     }
 
     fn act_in_list(&mut self, action: Action, environment: &mut Environment) -> Reply {
@@ -286,9 +275,12 @@ impl Screen for Browser {
                 None => Answer::of_query(self.query.text(), self.list.context),
             };
             self.list.show(answer, self.followed);
-        }
-        if self.page.is_stale() {
-            self.upcoming = Upcoming::Unknown;
+            if let Some(pane) = self.upcoming.take_by_hit(&self.list) {
+                self.page.swap_in(pane, &self.list);
+            }
+            leftovers::replace(&mut self.upcoming, Upcoming::after_query(&self.list));
+        } else if self.page.is_stale() {
+            leftovers::replace(&mut self.upcoming, Upcoming::default());
         }
         self.page.settle(&self.list);
     }
@@ -312,11 +304,7 @@ impl Screen for Browser {
     }
 
     fn work(&mut self) -> bool {
-        if let Upcoming::Wanted(row) = self.upcoming {
-            let pane = self.page.prepare(|| self.list.answer.page(row, self.list.context, 0));
-            self.upcoming = pane.map_or(Upcoming::Unknown, |pane| Upcoming::Ready(row, pane.into()));
-        }
-        false
+        self.upcoming.work(&self.list, &self.page)
     }
 
     fn remember(&self, memory: &mut Memory) {

@@ -36,7 +36,8 @@ pub enum ListRow {
     Value(usize),
     Logic(TruthTable),
     Builtin(&'static Builtin),
-    Difference(Difference),
+    /// One of the differences, which are too large for a list of thousands of rows.
+    Difference(usize),
 }
 
 /// Several lines that stand in the query's place.
@@ -108,6 +109,7 @@ pub struct Answer {
     excerpts: Vec<Excerpt>,
     /// The waits and hazards of each, once it is shown.
     timings: Vec<OnceCell<Timing>>,
+    pub differences: Vec<Difference>,
     values: Vec<Result<PackedReadings, PackedError>>,
     /// Whether those are what a bare number could be.
     has_offers: bool,
@@ -173,7 +175,12 @@ impl Answer {
             differences.retain(|difference| rank(difference).is_some());
             differences.sort_by_key(rank);
         }
-        Ok(Self { rows: differences.into_iter().map(ListRow::Difference).collect(), query, ..Self::default() })
+        Ok(Self {
+            rows: (0..differences.len()).map(ListRow::Difference).collect(),
+            differences,
+            query,
+            ..Self::default()
+        })
     }
 
     pub fn of_paste(pasted: &Pasted, context: Context) -> Self {
@@ -319,7 +326,7 @@ impl Answer {
     pub fn entry(&self, row: usize) -> Option<EntryId> {
         match *self.rows.get(row)? {
             ListRow::Entry(hit) => Some(hit.entry),
-            ListRow::Difference(difference) => Some(difference.entry),
+            ListRow::Difference(index) => Some(self.differences[index].entry),
             ListRow::Code { group, item } => self.item(group, item)?.entry(),
             ListRow::Value(index) => Some(self.values[index].as_ref().ok()?.likeliest().entry),
             ListRow::Immediate(_) | ListRow::BankZero(_) | ListRow::Logic(_) | ListRow::Builtin(_) => None,
@@ -354,7 +361,7 @@ impl Answer {
                 page
             }
             Some(ListRow::Builtin(builtin)) => Page::builtin(builtin, &self.text, context),
-            Some(ListRow::Difference(difference)) => Page::difference(&difference, context, encoding),
+            Some(ListRow::Difference(index)) => Page::difference(&self.differences[index], context, encoding),
             Some(ListRow::Immediate(value)) => Page::immediate(value, context),
             Some(ListRow::BankZero(offset)) => Page::bank_zero(offset, context),
             Some(ListRow::Value(index)) => match &self.values[index] {
