@@ -293,3 +293,19 @@ proptest! {
         exercise(file, near);
     }
 }
+
+#[test]
+fn a_comment_of_several_lines_may_start_and_end_beside_code() {
+    let check = |middle: &str| {
+        let text = format!("s_load_dword s4, s[0:1], 0 {middle}\ns_add_u32 s5, s4, s4\ns_endpgm\n");
+        run_with(&["view", "-a", "gfx942", "--check", "-"], text.as_bytes())
+    };
+    check("/* not now:\ns_waitcnt lgkmcnt(0)\n*/").expect(1, &["s4 is read while"]);
+    check("\n.p2align 2 /* not now:\ns_waitcnt lgkmcnt(0)\n*/").expect(1, &["s4 is read while"]);
+    check("\n/* now:\n*/ s_waitcnt lgkmcnt(0)").expect(0, &["checked 4 lines"]);
+    check("\ns_waitcnt lgkmcnt(0)\n/* and then\n*/ s_load_dword s4, s[0:1], 0").expect(1, &["s4 is read while"]);
+    check("/* a; b */\ns_waitcnt lgkmcnt(0)").expect(0, &["checked 4 lines"]);
+    check("/* never closed\ns_waitcnt lgkmcnt(0)").expect(1, &["<stdin>:1: this line starts a comment"]);
+    check("; as in src/*.s\ns_waitcnt lgkmcnt(0)").expect(0, &["checked 4 lines"]);
+    check("/* see http://host/ */\ns_waitcnt lgkmcnt(0)").expect(0, &["checked 4 lines"]);
+}

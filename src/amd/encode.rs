@@ -30,10 +30,10 @@ pub fn statement(line: &str) -> &str {
     line[..comment.unwrap_or(line.len())].trim_end()
 }
 
-/// Whether a text has `::`. A search for the two would take longer to set up than a line takes to read.
-fn joins_pair(text: &str) -> bool {
+/// Where a text has `::`. A search for the two would take longer to set up than a line takes to read.
+pub fn pair_joint(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
-    memchr::memchr_iter(b':', bytes).any(|colon| bytes.get(colon + 1) == Some(&b':'))
+    memchr::memchr_iter(b':', bytes).find(|colon| bytes.get(colon + 1) == Some(&b':'))
 }
 
 impl Dialect {
@@ -68,7 +68,7 @@ impl Dialect {
     }
 
     fn instruction(&self, mut parser: Parser) -> Result<Assembled, Problem> {
-        let is_dual = joins_pair(parser.cursor.rest());
+        let is_dual = pair_joint(parser.cursor.rest()).is_some();
         // A pair prefers the long encoding's bit for `neg` to a changed constant, as that is how such bits are printed.
         if is_dual && parser.may_fold_signs {
             let mut strict = parser.clone();

@@ -22,7 +22,7 @@ mod words;
 pub use caveat::Caveat;
 pub use decode::{Encoded, Invalid, Rejection};
 pub use dialect::{Dialect, Options, Wave};
-pub use encode::{Assembled, statement};
+pub use encode::{Assembled, pair_joint, statement};
 pub use field_uses::{FieldOwner, FieldUse};
 pub use fields::PrintedOperand;
 pub use modes::{decode_in, default_of_two_waves, dialects, first_taking};

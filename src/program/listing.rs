@@ -99,9 +99,7 @@ impl Program {
 
     /// Gives a statement its meanings and its entry.
     pub(super) fn resolved(&self, mut statement: Statement, meanings: Meanings) -> Statement {
-        let bytes = statement.text.as_bytes();
-        let joins_pair = |&at: &usize| statement.isa == Isa::Amdgpu && bytes.get(at + 1) == Some(&b':');
-        let second = memchr::memchr_iter(b':', bytes).find(joins_pair);
+        let second = amd::pair_joint(&statement.text).filter(|_| statement.isa == Isa::Amdgpu);
         let second = second.map(|at| first_word(statement.text[at + 2..].trim_ascii_start()).0);
         statement.meanings = [Some(meanings), second.map(|mnemonic| meanings_of(mnemonic, Isa::Amdgpu))];
         let entry = statement.entries(self.targets_of(&statement).0).next().flatten();

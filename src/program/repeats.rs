@@ -49,7 +49,8 @@ impl Repeats {
 
     /// If a line is a repeat, notes that and gives the number of its operations.
     pub fn note_repeat(&mut self, lines: &NumberedLines, line: usize) -> Option<usize> {
-        let (text, original) = (lines.line(line), *self.known.get(&hash(lines.line(line)))?);
+        let text = lines.line(line);
+        let original = *self.known.get(&hash(text))?;
         if (original.line as usize) < self.horizon || lines.line(original.line as usize) != text {
             return None;
         }
